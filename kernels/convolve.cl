@@ -1,0 +1,92 @@
+// One layer: output = skip + relu(filter * input). Twin: cpu/convolve.rs and cpu/winograd.rs.
+//
+// The host includes this file once for each shape of layer, with these macros set:
+//   NAME              the kernel's name
+//   INPUTS, OUTPUTS   channels
+//   SIZE, PADDING     the filter's side, and its zero padding
+//   STEP, REPEAT      2 if the layer halves or doubles the picture, else 1
+//   HAS_SKIP          whether `skip` is read
+//   ROWS, BLOCK       the cells, one above the other, and the channels (4, 8 or 16) that a
+//                     work-item sums in registers
+//   Block             the vector of BLOCK floats
+//
+// A slot holds several tiles one after the other, so that one launch serves every level.
+// A tile is a plane of float4 for each four channels (of float, if there is one channel).
+// A plane has a border of zeros, one cell wide, which nothing ever writes. Neighbouring
+// work-items thus read neighbouring addresses, and none checks bounds.
+//
+// Dimension 0 runs over every tile's columns of ROWS cells, and dimension 1 over the blocks.
+// tiles:   each tile's size in pixels, which `stride` divides into input cells.
+// weights: [block][input / 4][x][y][input % 4] of Block.
+// input:   has room after its last tile for the reads of a column that overhangs.
+kernel void NAME(global const float *restrict input, global const Block *restrict weights,
+                 global const Block *restrict bias, global const float4 *restrict skip,
+                 global float4 *restrict output, global const int2 *restrict tiles,
+                 int tile_count, int stride)
+{
+    enum { LANES = INPUTS == 1 ? 1 : 4, SPAN = (ROWS - 1) * STEP + SIZE };
+
+    int item = get_global_id(0), input_first = 0, output_first = 0, tile = 0;
+    int2 input_size, size;
+    for (; tile < tile_count; tile++) {
+        input_size = tiles[tile] / stride;
+        size = input_size / STEP;
+        const int items = size.x * ((size.y + ROWS - 1) / ROWS);
+        if (item < items) break;
+        item -= items;
+        input_first += (input_size.x + 2) * (input_size.y + 2);
+        output_first += (size.x * REPEAT + 2) * (size.y * REPEAT + 2);
+    }
+    if (tile == tile_count) return;
+
+    const int x = item % size.x, top = item / size.x * ROWS, block = get_global_id(1);
+    const int pitch = input_size.x + 2, plane = pitch * (input_size.y + 2);
+    input += LANES * (input_first * (INPUTS / LANES)
+                      + (top * STEP + 1 - PADDING) * pitch + x * STEP + 1 - PADDING);
+    weights += block * INPUTS * SIZE * SIZE;
+
+    Block sums[ROWS];
+#pragma unroll
+    for (int row = 0; row < ROWS; row++) sums[row] = bias[block];
+
+    for (int group = 0; group < INPUTS / LANES; group++, input += LANES * plane) {
+#pragma unroll
+        for (int tap_x = 0; tap_x < SIZE; tap_x++) {
+            float4 column[SPAN];
+#pragma unroll
+            for (int y = 0; y < SPAN; y++)
+                column[y] = LANES == 1 ? (float4)(input[y * pitch + tap_x])
+                                       : ((global const float4 *)input)[y * pitch + tap_x];
+#pragma unroll
+            for (int tap_y = 0; tap_y < SIZE; tap_y++) {
+#define ADD_LANE(lane)                                                         \
+    {                                                                          \
+        const Block weight = *weights++;                                       \
+        _Pragma("unroll") for (int row = 0; row < ROWS; row++)                 \
+            sums[row] += column[row * STEP + tap_y].lane * weight;             \
+    }
+                ADD_LANE(x)
+                if (LANES == 4) { ADD_LANE(y) ADD_LANE(z) ADD_LANE(w) }
+#undef ADD_LANE
+            }
+        }
+    }
+
+    const int out_pitch = size.x * REPEAT + 2, out_plane = out_pitch * (size.y * REPEAT + 2);
+    const int corner = output_first * (OUTPUTS / 4) + block * (BLOCK / 4) * out_plane
+                       + (top * REPEAT + 1) * out_pitch + x * REPEAT + 1;
+#pragma unroll
+    for (int row = 0; row < ROWS; row++) {
+        if (top + row >= size.y) break;
+        union { Block whole; float4 quarters[BLOCK / 4]; } result;
+        result.whole = fmax(sums[row], 0.0f);
+#pragma unroll
+        for (int quarter = 0; quarter < BLOCK / 4; quarter++)
+#pragma unroll
+            for (int copy = 0; copy < REPEAT * REPEAT; copy++) {
+                const int at = corner + quarter * out_plane
+                               + (row * REPEAT + copy / REPEAT) * out_pitch + copy % REPEAT;
+                output[at] = HAS_SKIP ? result.quarters[quarter] + skip[at] : result.quarters[quarter];
+            }
+    }
+}

@@ -1,0 +1,212 @@
+// The sub-pixel rim fit. Twin: cpu/refine.rs, which documents each step.
+//
+// A work-group of RIM_GROUP items fits one outline. Items share out the rays, and sums over
+// rays go through local memory in ray order. Every item then takes the same decisions from the
+// same numbers, so all of them reach every barrier.
+
+#define UNKNOWNS 5
+#define RIM_FLOATS (UNKNOWNS + 3 + RINGS)
+#define FOR_SHARE(index, count) for (int index = get_local_id(0); index < (count); index += RIM_GROUP)
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+
+typedef struct {
+    float x, y, xx, yy, xy;
+} Outline;
+
+typedef struct {
+    float samples[SLOPES + 1], slopes[SLOPES];
+    float terms[UNKNOWNS + 1]; // each unknown's leverage, then the edge's offset
+    float weight;
+    ushort is_in_frame, has_edge; // together one word: an odd total keeps rays in different banks
+} Ray;
+
+inline float radius_of(Outline o)
+{
+    return sqrt(fmax(o.xx * o.yy - o.xy * o.xy, 0.0f));
+}
+
+inline float2 point_of(Outline o, float2 unit)
+{
+    return (float2)(o.x + o.xx * unit.x + o.xy * unit.y, o.y + o.xy * unit.x + o.yy * unit.y);
+}
+
+inline Outline changed(Outline o, const float *change)
+{
+    const Outline moved = { o.x + change[0], o.y + change[1], o.xx + change[2] + change[3],
+                            o.yy + change[2] - change[3], o.xy + change[4] };
+    return moved;
+}
+
+inline bool is_near(Outline a, Outline b)
+{
+    const float limit = 1.0f + MOST_MOVE * radius_of(b);
+    return a.xx > 0.0f && radius_of(a) > 0.5f * radius_of(b) && fabs(a.xy - b.xy) < limit
+           && all(fabs((float4)(a.x - b.x, a.y - b.y, a.xx - b.xx, a.yy - b.yy)) < limit);
+}
+
+inline float brightness(global const ushort *plane, int2 size, float2 at)
+{
+    at = fmin(fmax(at - 0.5f, 0.0f), convert_float2(size - 1));
+    const int2 near = min(convert_int2(at), size - 1), far = min(near + 1, size - 1);
+    const float2 part = at - convert_float2(near);
+    const float2 left = (float2)(plane[near.y * size.x + near.x], plane[far.y * size.x + near.x]);
+    const float2 right = (float2)(plane[near.y * size.x + far.x], plane[far.y * size.x + far.x]);
+    const float2 rows = left + part.x * (right - left);
+    return (rows.x + part.y * (rows.y - rows.x)) * (1.0f / 65535.0f);
+}
+
+inline void cast(global const ushort *plane, int2 size, Outline o, float2 unit, float step, local Ray *ray)
+{
+    const float2 at = point_of(o, unit);
+    float2 normal = (float2)(o.yy * unit.x - o.xy * unit.y, o.xx * unit.y - o.xy * unit.x);
+    normal /= sqrt(normal.x * normal.x + normal.y * normal.y);
+    ray->terms[0] = normal.x;
+    ray->terms[1] = normal.y;
+    ray->terms[2] = normal.x * unit.x + normal.y * unit.y;
+    ray->terms[3] = normal.x * unit.x - normal.y * unit.y;
+    ray->terms[4] = normal.x * unit.y + normal.y * unit.x;
+    ray->is_in_frame = all(at > 1.0f) && all(at < convert_float2(size) - 1.0f);
+    const float deepest = -radius_of(o);
+    for (int i = 0; i <= SLOPES; i++)
+        ray->samples[i] = brightness(plane, size, at + fmax((i - SLOPES / 2) * step, deepest) * normal);
+    find_slopes(ray->samples, ray->slopes);
+}
+
+inline float mean_slope(local const Ray *rays, int index)
+{
+    float sum = 0.0f, total = 1e-6f;
+    for (int r = 0; r < RAYS; r++) {
+        const float weight = rays[r].is_in_frame ? rays[r].weight : 0.0f;
+        total += weight;
+        sum += weight * rays[r].slopes[index];
+    }
+    return sum / total;
+}
+
+inline void weigh(local Ray *rays, const float *change, float tolerance)
+{
+    FOR_SHARE(r, RAYS) {
+        float expected = 0.0f;
+#pragma unroll
+        for (int i = 0; i < UNKNOWNS; i++) expected += rays[r].terms[i] * change[i];
+        const float miss = (rays[r].terms[UNKNOWNS] - expected) / tolerance, spread = 1.0f + miss * miss;
+        rays[r].weight = rays[r].has_edge ? 1.0f / (spread * spread) : 0.0f;
+    }
+}
+
+inline void sum_system(local const Ray *rays, local float *sums)
+{
+    FOR_SHARE(entry, UNKNOWNS * (UNKNOWNS + 1)) {
+        const int i = entry / (UNKNOWNS + 1), j = entry % (UNKNOWNS + 1);
+        float sum = 0.0f;
+        for (int r = 0; r < RAYS; r++) sum += rays[r].weight * rays[r].terms[i] * rays[r].terms[j];
+        sums[entry] = i == j ? sum + STIFFNESS : sum;
+    }
+}
+
+inline void solve(local const float *sums, float *change)
+{
+    float system[UNKNOWNS * (UNKNOWNS + 1)];
+#define AT(row, column) system[(row) * (UNKNOWNS + 1) + (column)]
+#pragma unroll
+    for (int entry = 0; entry < UNKNOWNS * (UNKNOWNS + 1); entry++) system[entry] = sums[entry];
+#pragma unroll
+    for (int i = 0; i < UNKNOWNS; i++)
+#pragma unroll
+        for (int row = 0; row < UNKNOWNS; row++) {
+            const float factor = row == i ? 0.0f : AT(row, i) / AT(i, i);
+#pragma unroll
+            for (int column = 0; column <= UNKNOWNS; column++) AT(row, column) -= factor * AT(i, column);
+        }
+#pragma unroll
+    for (int i = 0; i < UNKNOWNS; i++) change[i] = AT(i, UNKNOWNS) / AT(i, i);
+#undef AT
+}
+
+// Returns the contrast and the support.
+inline float2 rate(local const Ray *rays, const Edge *edge)
+{
+    float steps = 0.0f, levels = 1e-6f;
+    int agreeing = 0, in_frame = 0;
+    for (int r = 0; r < RAYS; r++) {
+        if (!rays[r].is_in_frame) continue;
+        const float inner = rays[r].samples[edge->inner], outer = rays[r].samples[edge->outer];
+        steps += fabs(outer - inner);
+        levels += fmax(outer, inner);
+        agreeing += rays[r].weight > 0.25f;
+        in_frame++;
+    }
+    return (float2)(steps / levels, 2.0f * agreeing / (RAYS + in_frame));
+}
+
+// One work-group per outline.
+// directions: RAYS points of the unit circle.
+// rims:       for each outline, the fitted one, blur, contrast, support and the radial profile.
+kernel void refine(global const ushort *plane, int2 size, global const float2 *directions,
+                   global const Outline *outlines, global float *rims)
+{
+    local Ray rays[RAYS];
+    local float mean[SLOPES], sums[UNKNOWNS * (UNKNOWNS + 1)];
+    const Outline proposed = outlines[get_group_id(0)];
+    const float radius = radius_of(proposed);
+    Outline outline = proposed;
+    float step = fmax(LEAST_STEP, FIRST_STEP * radius), blur = 0.0f;
+    float2 rating = 0.0f;
+    bool is_found = false, is_trusted = false, is_done = false;
+
+    for (int pass = 0; pass < MOST_PASSES && !is_done; pass++) {
+        SYNC;
+        FOR_SHARE(r, RAYS) {
+            cast(plane, size, outline, directions[r], step, &rays[r]);
+            if (!is_found) rays[r].weight = 1.0f;
+        }
+        SYNC;
+        FOR_SHARE(i, SLOPES) mean[i] = mean_slope(rays, i);
+        SYNC;
+        const Edge edge = shared_edge(mean);
+        FOR_SHARE(r, RAYS) {
+            const float2 found = edge_on_ray(&edge, rays[r].slopes);
+            rays[r].terms[UNKNOWNS] = found.x * step;
+            rays[r].has_edge = rays[r].is_in_frame && found.y > WEAKEST_EDGE * edge.strength;
+        }
+
+        const float tolerance = TOLERANCE_STEPS * step + TOLERANCE_RADIUS * radius;
+        float change[UNKNOWNS] = { 0.0f, 0.0f, edge.position * step, 0.0f, 0.0f };
+        for (int round = ROUNDS - 1; round >= 0; round--) {
+            weigh(rays, change, tolerance * (1 << round));
+            SYNC;
+            sum_system(rays, sums);
+            SYNC;
+            solve(sums, change);
+        }
+        weigh(rays, change, 2.0f * tolerance);
+        SYNC;
+
+        blur = step * sqrt(fmax(edge.width * edge.width - SMOOTHING_VARIANCE, 0.1f));
+        rating = rate(rays, &edge);
+        const Outline moved = changed(outline, change);
+        is_found = rating.y >= LEAST_SUPPORT && is_near(moved, proposed);
+        is_trusted = is_found && !edge.is_thin;
+        if (is_found) outline = moved;
+
+        const float next_step = fmax(fmin(STEP_PER_BLUR * blur, MOST_STEP * radius), LEAST_STEP);
+        bool is_still = true;
+#pragma unroll
+        for (int i = 0; i < UNKNOWNS; i++) is_still &= fabs(change[i]) < 0.2f * step;
+        is_done = (is_still || !is_found) && next_step >= 0.7f * step && next_step < 1.4f * step;
+        step = next_step;
+    }
+
+    const float curvature[UNKNOWNS] = { 0.0f, 0.0f, fmin(blur * blur / (2.0f * radius), 0.1f * radius), 0.0f, 0.0f };
+    outline = is_trusted ? changed(outline, curvature) : proposed;
+    global float *rim = rims + get_group_id(0) * RIM_FLOATS;
+    if (get_local_id(0) == 0)
+        vstore8((float8)(outline.x, outline.y, outline.xx, outline.yy, outline.xy, blur, rating), 0, rim);
+    FOR_SHARE(ring, RINGS) {
+        const float reach = (ring + 0.5f) / RINGS_PER_RADIUS;
+        float sum = 0.0f;
+        for (int r = 0; r < RAYS; r += 2)
+            sum += brightness(plane, size, point_of(outline, directions[r] * reach)) / (RAYS / 2);
+        rim[UNKNOWNS + 3 + ring] = sum;
+    }
+}

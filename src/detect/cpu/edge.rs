@@ -1,0 +1,101 @@
+//! Finds the edge in a line of brightness samples that crosses a rim outwards.
+//!
+//! Positions and widths are in samples, with 0 on the outline that the rays were cast from.
+
+use std::f32::consts::TAU;
+
+use crate::detect::rim::{EDGE_PRIOR, SLOPES, THIN_DISTANCE, THIN_STRENGTH};
+
+pub type Samples = [f32; SLOPES + 1];
+pub type Slopes = [f32; SLOPES];
+
+/// The index between slopes at which the outline lies.
+const MIDDLE: f32 = (SLOPES - 1) as f32 / 2.0;
+
+/// The edge that the rays share.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Edge {
+    /// 1 if it is brighter outside, else -1.
+    pub polarity: f32,
+    pub position: f32,
+    pub strength: f32,
+    /// The standard deviation of a Gaussian of the same height and area.
+    pub width: f32,
+    /// The samples at the edge's foot on either side.
+    pub inner: usize,
+    pub outer: usize,
+    pub is_thin: bool,
+}
+
+/// Differences of neighbouring samples, smoothed by 1 4 6 4 1.
+pub fn slopes(samples: &Samples) -> Slopes {
+    let mut steps = [0.0; SLOPES + 4];
+    for i in 0..SLOPES {
+        steps[i + 2] = samples[i + 1] - samples[i];
+    }
+    std::array::from_fn(|i| (steps[i] + steps[i + 4] + 4.0 * (steps[i + 1] + steps[i + 3]) + 6.0 * steps[i + 2]) / 16.0)
+}
+
+/// How much an edge at `index` is believed, when one is expected at `position`.
+fn prior(index: usize, position: f32) -> f32 {
+    let distance = (index as f32 - MIDDLE - position) / EDGE_PRIOR;
+    1.0 / (1.0 + distance * distance)
+}
+
+/// The best local peak of `polarity * slopes` near `position`, with its merit; 0 if there is none.
+fn best_peak(slopes: &Slopes, polarity: f32, position: f32) -> (usize, f32) {
+    let mut best = (SLOPES / 2, 0.0);
+    for i in 1..SLOPES - 1 {
+        let here = polarity * slopes[i];
+        let is_peak = (here >= polarity * slopes[i - 1]) & (here > polarity * slopes[i + 1]);
+        let merit = if is_peak { here * prior(i, position) } else { 0.0 };
+        if merit > best.1 {
+            best = (i, merit);
+        }
+    }
+    best
+}
+
+/// The top of the parabola through a peak and its neighbours.
+fn summit(slopes: &Slopes, index: usize) -> f32 {
+    let [before, here, after] = [slopes[index - 1], slopes[index], slopes[index + 1]];
+    let bend = 2.0 * here - before - after;
+    let shift = if bend == 0.0 { 0.0 } else { (0.5 * (after - before) / bend).clamp(-0.5, 0.5) };
+    index as f32 - MIDDLE + shift
+}
+
+impl Edge {
+    /// Reads the edge off the rays' mean slopes.
+    pub fn shared(slopes: &Slopes) -> Self {
+        let (rising, falling) = (best_peak(slopes, 1.0, 0.0), best_peak(slopes, -1.0, 0.0));
+        let (polarity, peak) = if rising.1 >= falling.1 { (1.0, rising.0) } else { (-1.0, falling.0) };
+        let slope = |index: usize| polarity * slopes[index];
+        let strength = slope(peak).max(1e-6);
+
+        let (mut inner, mut outer, mut area) = (peak, peak + 1, strength);
+        while inner > 0 && slope(inner - 1) > 0.05 * strength {
+            inner -= 1;
+            area += slope(inner);
+        }
+        while outer < SLOPES && slope(outer) > 0.05 * strength {
+            area += slope(outer);
+            outer += 1;
+        }
+        let width = (area / strength).min(SLOPES as f32) / TAU.sqrt();
+        let position = summit(slopes, peak);
+
+        let mut trough = inner.max(2) - 1;
+        while trough > 1 && slope(trough - 1) < slope(trough) {
+            trough -= 1;
+        }
+        let is_thin =
+            slope(trough) < -THIN_STRENGTH * strength && position - summit(slopes, trough) < THIN_DISTANCE * width;
+        Self { polarity, position, strength, width, inner, outer, is_thin }
+    }
+
+    /// The position and strength of this edge on one ray.
+    pub fn on_ray(&self, slopes: &Slopes) -> (f32, f32) {
+        let (peak, merit) = best_peak(slopes, self.polarity, self.position);
+        (summit(slopes, peak), if merit > 0.0 { self.polarity * slopes[peak] } else { 0.0 })
+    }
+}

@@ -1,0 +1,119 @@
+//! Frame to grey levels, and grey levels to the network's input. Twin of `kernels/prepare.cl`.
+
+use rayon::prelude::*;
+
+use super::tensor::Tensor;
+use crate::detect::engine::Job;
+use crate::detect::plan::{SHRINK, Tile};
+use crate::model::Pixels;
+
+/// Added to the standard deviation, so that a flat frame's noise is not blown up.
+pub const CONTRAST_FLOOR: f32 = 0.02 * u16::MAX as f32;
+
+/// A grey picture from 0 to 65535. Integers make its sums exact in any order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plane {
+    pub width: usize,
+    pub height: usize,
+    pub values: Vec<u16>,
+}
+
+/// The network sees `(grey - mean) * gain`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scaling {
+    pub mean: f32,
+    pub gain: f32,
+}
+
+impl Plane {
+    fn reshape(&mut self, width: usize, height: usize) {
+        (self.width, self.height) = (width, height);
+        self.values.resize(width * height, 0);
+    }
+
+    /// Rows past the last repeat it.
+    fn row(&self, y: usize) -> &[u16] {
+        &self.values[y.min(self.height - 1) * self.width..][..self.width]
+    }
+
+    pub fn scaling(&self) -> Scaling {
+        let add = |a: (u64, u64), b: (u64, u64)| (a.0 + b.0, a.1 + b.1);
+        let moments = |&grey: &u16| (u64::from(grey), u64::from(u32::from(grey).pow(2)));
+        let (sum, squares) = (self.values.par_chunks(1 << 16))
+            .map(|chunk| chunk.iter().map(moments).fold((0, 0), add))
+            .reduce(|| (0, 0), add);
+        let count = self.values.len() as f64;
+        let mean = sum as f64 / count;
+        let deviation = (squares as f64 / count - mean * mean).max(0.0).sqrt();
+        Scaling { mean: mean as f32, gain: 1.0 / (deviation as f32 + CONTRAST_FLOOR) }
+    }
+}
+
+/// Fills `planes` with the job's grey picture and its shrunk copies.
+pub fn pyramid(job: &Job, levels: usize, planes: &mut Vec<Plane>) {
+    planes.resize_with(levels, Plane::default);
+    planes[0].reshape(job.frame.width(), job.frame.height());
+    match job.frame.pixels() {
+        Pixels::U8(samples) => grey(samples, job, &mut planes[0]),
+        Pixels::U16(samples) => grey(samples, job, &mut planes[0]),
+        Pixels::F32(samples) => grey(samples, job, &mut planes[0]),
+    }
+    for level in 1..levels {
+        let (larger, smaller) = planes.split_at_mut(level);
+        shrink(&larger[level - 1], &mut smaller[0]);
+    }
+}
+
+fn grey<T: Copy + Into<f32> + Sync>(samples: &[T], job: &Job, plane: &mut Plane) {
+    let ([red, green, blue, offset], channels) = (job.grey_weights(), job.frame.channels());
+    let rows = plane.values.par_chunks_mut(plane.width).zip(samples.par_chunks(plane.width * channels));
+    rows.for_each(|(greys, samples)| {
+        if channels == 1 {
+            for (grey, &sample) in greys.iter_mut().zip(samples) {
+                *grey = round_to_grey(sample.into() * red + offset);
+            }
+        } else {
+            for (grey, &[r, g, b]) in greys.iter_mut().zip(samples.as_chunks().0) {
+                *grey = round_to_grey(r.into() * red + offset + g.into() * green + b.into() * blue);
+            }
+        }
+    });
+}
+
+/// Rounds to nearest, ties to even. Adding 2²³ leaves the integer in the low bits, and unlike
+/// a saturating cast it vectorises.
+fn round_to_grey(value: f32) -> u16 {
+    (value.clamp(0.0, f32::from(u16::MAX)) + 8_388_608.0).to_bits() as u16
+}
+
+fn shrink(large: &Plane, small: &mut Plane) {
+    const AREA: u32 = (SHRINK * SHRINK) as u32;
+    small.reshape(large.width.div_ceil(SHRINK), large.height.div_ceil(SHRINK));
+    small.values.par_chunks_mut(small.width).enumerate().for_each_init(Vec::new, |sums, (y, greys)| {
+        sums.clear();
+        sums.resize(large.width, 0_u32);
+        for row in 0..SHRINK {
+            for (sum, &grey) in sums.iter_mut().zip(large.row(y * SHRINK + row)) {
+                *sum += u32::from(grey);
+            }
+        }
+        sums.resize(greys.len() * SHRINK, sums[large.width - 1]);
+        for (grey, columns) in greys.iter_mut().zip(sums.as_chunks::<SHRINK>().0) {
+            *grey = ((columns.iter().sum::<u32>() + AREA / 2) / AREA) as u16;
+        }
+    });
+}
+
+/// Copies a tile into the network's input, scaled.
+pub fn cut(plane: &Plane, scaling: Scaling, tile: &Tile, input: &mut Tensor) {
+    let scaled = |grey: u16| (f32::from(grey) - scaling.mean) * scaling.gain;
+    input.reshape(tile.size(), 1);
+    input.fill_rows(|y, cells| {
+        let greys = &plane.row(tile.rows.whole.start + y)[tile.columns.whole.start..];
+        let (inside, padding) = cells.split_at_mut(greys.len().min(cells.len()));
+        for (cell, &grey) in inside.iter_mut().zip(greys) {
+            *cell = scaled(grey);
+        }
+        padding.fill(scaled(greys[greys.len() - 1]));
+    });
+}

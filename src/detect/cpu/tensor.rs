@@ -1,0 +1,117 @@
+//! The buffers between layers: rows of cells, each cell's channels side by side.
+//!
+//! Invariant: a written tensor is surrounded by zeros, one cell wide above and to the left and
+//! out to a whole band below and to the right. Convolutions then need no bounds of their own.
+
+use bytemuck::Zeroable;
+use pulp::Simd;
+use rayon::prelude::*;
+
+use super::simd::{BLOCK, Block, MOST_PIXELS, Registers, load};
+
+/// Rows that one thread writes at a time; also the side of a Winograd tile.
+pub const BAND: usize = 4;
+
+#[derive(Clone, Default)]
+pub struct Tensor {
+    pub width: usize,
+    pub height: usize,
+    pub channels: usize,
+    blocks: Vec<Block>,
+}
+
+impl Tensor {
+    /// Takes a new shape, keeping the allocation, and zeroes the rows above and below.
+    pub fn reshape(&mut self, [width, height]: [usize; 2], channels: usize) {
+        (self.width, self.height, self.channels) = (width, height, channels);
+        let (pitch, rows) = (self.pitch(), height.next_multiple_of(BAND) + 2);
+        // A row's last group of pixels reads past it, and throws those results away.
+        let slack = 2 * MOST_PIXELS * channels;
+        let blocks = (pitch * rows + slack).div_ceil(BLOCK);
+        if self.blocks.len() < blocks {
+            self.blocks = Vec::new();
+            self.blocks = bytemuck::zeroed_vec(blocks);
+        }
+        let floats: &mut [f32] = bytemuck::cast_slice_mut(&mut self.blocks);
+        floats[..pitch].fill(0.0);
+        floats[(height + 1) * pitch..rows * pitch].fill(0.0);
+    }
+
+    /// Floats from one row to the next.
+    pub fn pitch(&self) -> usize {
+        (self.width.next_multiple_of(BAND) + 2) * self.channels
+    }
+
+    /// Everything, the border included.
+    pub fn floats(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.blocks)
+    }
+
+    /// The cells of row `y`, without the border.
+    pub fn row(&self, y: usize) -> &[f32] {
+        &self.floats()[(y + 1) * self.pitch() + self.channels..][..self.width * self.channels]
+    }
+
+    /// Has `fill` write the cells of each row, given the row's number.
+    pub fn fill_rows(&mut self, fill: impl Fn(usize, &mut [f32]) + Sync) {
+        let (pitch, channels, length) = (self.pitch(), self.channels, self.width * self.channels);
+        let floats: &mut [f32] = bytemuck::cast_slice_mut(&mut self.blocks);
+        let rows = floats[pitch..][..self.height * pitch].par_chunks_mut(pitch);
+        rows.enumerate().for_each(|(y, row)| {
+            row[..channels].fill(0.0);
+            row[channels + length..].fill(0.0);
+            fill(y, &mut row[channels..][..length]);
+        });
+    }
+
+    /// Splits the rows among threads. `skip` has this tensor's shape.
+    pub fn bands<'a>(&'a mut self, skip: Option<&'a Tensor>) -> impl IndexedParallelIterator<Item = Band<'a>> {
+        let (width, pitch, depth) = (self.width, self.pitch() / BLOCK, self.channels / BLOCK);
+        let chunks = self.blocks[pitch..][..self.height * pitch].par_chunks_mut(BAND * pitch);
+        chunks.enumerate().map(move |(index, blocks)| {
+            for row in blocks.chunks_mut(pitch) {
+                row[..depth].fill(Block::zeroed());
+                row[(width + 1) * depth..].fill(Block::zeroed());
+            }
+            let top = index * BAND;
+            let skip = skip.map(|skip| &skip.blocks[(top + 1) * pitch..][..blocks.len()]);
+            Band { top, width, height: blocks.len() / pitch, depth, pitch, blocks, skip }
+        })
+    }
+}
+
+/// A few rows of a layer's output.
+pub struct Band<'a> {
+    pub top: usize,
+    pub width: usize,
+    pub height: usize,
+    /// Blocks in a cell.
+    pub depth: usize,
+    pitch: usize,
+    blocks: &'a mut [Block],
+    skip: Option<&'a [Block]>,
+}
+
+impl Band<'_> {
+    /// Stores `skip + relu(sum)`. `y` counts from the band's top.
+    #[inline(always)]
+    pub fn store<S: Simd, const V: usize>(
+        &mut self,
+        simd: S,
+        [x, y]: [usize; 2],
+        block: usize,
+        mut sum: Registers<S, V>,
+    ) {
+        let at = y * self.pitch + (x + 1) * self.depth + block;
+        for part in &mut sum {
+            *part = simd.max_f32s(*part, simd.splat_f32s(0.0));
+        }
+        if let Some(skip) = self.skip {
+            let skip = load::<S, V>(&skip[at]);
+            for v in 0..V {
+                sum[v] = simd.add_f32s(sum[v], skip[v]);
+            }
+        }
+        self.blocks[at] = bytemuck::cast(sum);
+    }
+}

@@ -1,0 +1,124 @@
+//! Chooses an engine, and carries on with the CPU when OpenCL lets it down.
+
+use std::collections::VecDeque;
+
+use super::cpu::CpuEngine;
+use super::engine::{Detection, Engine, Failure, Job};
+use super::opencl::{self, DeviceInfo, OpenClEngine};
+use crate::model::Problem;
+
+/// Which engine to use. A number is a device from `bubblescope devices`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EngineChoice {
+    /// That device or the best GPU, and the CPU engine if there is none or it fails.
+    Auto(Option<usize>),
+    /// That device or the best one, and an error if it fails.
+    OpenCl(Option<usize>),
+    Cpu,
+}
+
+impl Default for EngineChoice {
+    fn default() -> Self {
+        Self::Auto(None)
+    }
+}
+
+/// Why `auto` is on the CPU engine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fallback {
+    /// The usual case on a lab PC, and no fault.
+    NoGpu(String),
+    Failed(Problem),
+}
+
+const DRIVER_REMEDY: &str = "Install or update the GPU's driver, or choose the CPU engine (--engine cpu)";
+
+pub struct Detector {
+    engine: Box<dyn Engine>,
+    may_fall_back: bool,
+    fallback: Option<Fallback>,
+    /// Kept so that another engine can do them again.
+    in_flight: VecDeque<Job>,
+}
+
+impl Detector {
+    pub fn new(choice: EngineChoice) -> Result<Self, Problem> {
+        let on = |engine, may_fall_back, fallback| Self { engine, may_fall_back, fallback, in_flight: VecDeque::new() };
+        let cpu = |fallback| on(Box::new(CpuEngine::new()), false, fallback);
+        match choice {
+            EngineChoice::Cpu => Ok(cpu(None)),
+            EngineChoice::OpenCl(number) => Ok(on(open(&find_device(number)?)?, false, None)),
+            EngineChoice::Auto(number) => Ok(match find_device(number) {
+                Ok(device) if device.is_gpu || number.is_some() => match open(&device) {
+                    Ok(engine) => on(engine, true, None),
+                    Err(problem) => cpu(Some(carrying_on(problem))),
+                },
+                Ok(_) => cpu(Some(Fallback::NoGpu("no OpenCL device is a usable GPU".into()))),
+                Err(problem) if number.is_some() => cpu(Some(carrying_on(problem))),
+                Err(problem) => cpu(Some(Fallback::NoGpu(problem.cause))),
+            }),
+        }
+    }
+
+    pub fn engine_name(&self) -> &str {
+        self.engine.name()
+    }
+
+    pub fn fallback(&self) -> Option<&Fallback> {
+        self.fallback.as_ref()
+    }
+
+    pub fn submit(&mut self, job: Job) {
+        self.in_flight.push_back(job.clone());
+        self.engine.submit(job);
+    }
+
+    /// Waits for the oldest job. Returns `None` when none is in flight.
+    pub fn collect(&mut self) -> Option<Result<Detection, Problem>> {
+        let result = match self.engine.collect()? {
+            Err(failure @ Failure::Device(_)) if self.may_fall_back => {
+                self.fallback = Some(carrying_on(self.problem(&failure)));
+                self.may_fall_back = false;
+                self.engine = Box::new(CpuEngine::new());
+                for job in &self.in_flight {
+                    self.engine.submit(job.clone());
+                }
+                self.engine.collect()?
+            }
+            result => result,
+        };
+        self.in_flight.pop_front();
+        Some(result.map_err(|failure| self.problem(&failure)))
+    }
+
+    /// Runs one job from start to end. No other may be in flight.
+    pub fn detect(&mut self, job: Job) -> Result<Detection, Problem> {
+        self.submit(job);
+        self.collect().unwrap_or_else(|| Err(self.problem(&Failure::Cancelled)))
+    }
+
+    fn problem(&self, failure: &Failure) -> Problem {
+        let remedy = if *failure == Failure::Cancelled { "Run it again" } else { DRIVER_REMEDY };
+        Problem::new(self.engine.name(), failure, remedy)
+    }
+}
+
+fn find_device(number: Option<usize>) -> Result<DeviceInfo, Problem> {
+    let devices = opencl::devices().map_err(|cause| Problem::new("OpenCL", cause, DRIVER_REMEDY))?;
+    let (found, missing) = match number {
+        Some(number) => (devices.get(number), format!("there is no device {number}")),
+        None => (opencl::best(&devices), "no device is usable".to_owned()),
+    };
+    found.cloned().ok_or_else(|| Problem::new("OpenCL", missing, "Run `bubblescope devices` to see them all"))
+}
+
+fn open(device: &DeviceInfo) -> Result<Box<dyn Engine>, Problem> {
+    match OpenClEngine::new(device) {
+        Ok(engine) => Ok(Box::new(engine)),
+        Err(failure) => Err(Problem::new(&device.name, failure, DRIVER_REMEDY)),
+    }
+}
+
+fn carrying_on(problem: Problem) -> Fallback {
+    Fallback::Failed(Problem { remedy: "The CPU engine is used instead".into(), ..problem })
+}

@@ -1,0 +1,120 @@
+//! What an engine is given and what it returns.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+use super::buffer_csv::Buffer;
+use super::merge::Vote;
+use crate::model::{Bubble, Frame};
+
+/// Finds the candidates in frames. Results come back in the order of submission.
+pub trait Engine: Send {
+    /// The device, as a user would name it.
+    fn name(&self) -> &str;
+
+    /// Starts a job without waiting for it. A failure shows in its `collect`.
+    fn submit(&mut self, job: Job);
+
+    /// Waits for the oldest job. Returns `None` when none is in flight.
+    fn collect(&mut self) -> Option<Result<Detection, Failure>>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    #[error("the detection was cancelled")]
+    Cancelled,
+    #[error("{0}")]
+    Device(String),
+}
+
+#[derive(Clone)]
+pub struct Job {
+    pub frame: Arc<Frame>,
+    /// Skips the network: only the rim fit runs, on these circles and in their order.
+    pub circles: Option<Arc<[Vote]>>,
+    pub inspect: Inspect,
+    pub progress: Arc<Progress>,
+}
+
+impl Job {
+    pub fn new(frame: Arc<Frame>) -> Self {
+        Self { frame, circles: None, inspect: Inspect::Nothing, progress: Arc::default() }
+    }
+
+    /// Red, green and blue weights, then an offset, that take samples to grey from 0 to 65535.
+    pub fn grey_weights(&self) -> [f32; 4] {
+        const LUMA: [f32; 3] = [0.299, 0.587, 0.114];
+        let (black, white) = self.frame.range();
+        let gain = f32::from(u16::MAX) / (white - black);
+        let [red, green, blue] = if self.frame.channels() == 1 { [1.0, 0.0, 0.0] } else { LUMA };
+        [red * gain, green * gain, blue * gain, -black * gain]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inspect {
+    Nothing,
+    /// Waits for the device after each stage, so that its time is booked to the right one.
+    Times,
+    /// Returns each stage's output.
+    Buffers,
+}
+
+/// Shared between a job and whoever waits for it.
+#[derive(Debug, Default)]
+pub struct Progress {
+    fraction_bits: AtomicU32,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    pub fn fraction(&self) -> f32 {
+        f32::from_bits(self.fraction_bits.load(Ordering::Relaxed))
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// Records how far the job has come, and tells it to stop if it was cancelled.
+    pub(super) fn report(&self, fraction: f32) -> Result<(), Failure> {
+        self.fraction_bits.store(fraction.to_bits(), Ordering::Relaxed);
+        if self.is_cancelled() { Err(Failure::Cancelled) } else { Ok(()) }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Detection {
+    /// Every candidate, best score first.
+    pub bubbles: Vec<Bubble>,
+    pub times: StageTimes,
+    /// Empty unless the job asked for [`Inspect::Buffers`].
+    pub buffers: Vec<Buffer>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StageTimes {
+    pub prepare: Duration,
+    pub propose: Duration,
+    pub merge: Duration,
+    pub refine: Duration,
+}
+
+impl StageTimes {
+    pub fn total(&self) -> Duration {
+        self.prepare + self.propose + self.merge + self.refine
+    }
+}
+
+/// Runs `work` and adds its time to `stage`.
+pub(super) fn timed<T>(stage: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    *stage += start.elapsed();
+    result
+}

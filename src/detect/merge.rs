@@ -1,0 +1,190 @@
+//! Merges the network's votes into candidates.
+//!
+//! Invariant: the output is sorted by score, then position, so the order in which threads or
+//! work-items appended their votes never changes a bubble's number.
+
+use std::f32::consts::PI;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::model::Outline;
+
+/// No candidate below this score is returned.
+pub const SCORE_FLOOR: f32 = 0.15;
+/// A vote that overlaps a better one by more than this is the same bubble.
+const SAME_OVERLAP: f32 = 0.4;
+/// A vote that overlaps the best by more than this also helps to place it.
+const AGREEING_OVERLAP: f32 = 0.6;
+/// Tiny circles overlap little even when they nearly coincide, so this many pixels also do.
+const SAME_DISTANCE: f32 = 2.0;
+
+/// One cell's opinion, in frame pixels. `kernels/vote.cl` writes the same layout.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Vote {
+    pub x: f32,
+    pub y: f32,
+    pub radius: f32,
+    /// See [`Outline::stretched`].
+    pub stretch: [f32; 2],
+    pub score: f32,
+}
+
+impl Vote {
+    /// A circle that the user gave, in place of the network's.
+    pub fn certain(x: f32, y: f32, radius: f32) -> Self {
+        Self { x, y, radius, stretch: [0.0; 2], score: 1.0 }
+    }
+
+    pub fn outline(&self) -> Outline {
+        Outline::stretched(self.x, self.y, self.radius, self.stretch)
+    }
+
+    fn geometry(&self) -> [f32; 5] {
+        [self.x, self.y, self.radius, self.stretch[0], self.stretch[1]]
+    }
+
+    /// Votes from a tile's padding can lie wholly outside the frame.
+    fn is_in_view(&self, [width, height]: [usize; 2]) -> bool {
+        let margin = self.radius / 2.0;
+        (-margin..width as f32 + margin).contains(&self.x) && (-margin..height as f32 + margin).contains(&self.y)
+    }
+}
+
+pub fn sort(votes: &mut [Vote]) {
+    votes.sort_unstable_by(|a, b| {
+        let place = |vote: &Vote| [vote.y, vote.x, vote.radius].map(f32::to_bits);
+        b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b)))
+    });
+}
+
+/// Best first: averages the votes that agree with the best, and drops those that overlap it.
+pub fn merge(votes: &mut [Vote], frame_size: [usize; 2]) -> Vec<Vote> {
+    sort(votes);
+    let grid = Grid::new(votes, frame_size);
+    let mut used = vec![false; votes.len()];
+    let mut merged = Vec::new();
+    for (index, best) in votes.iter().enumerate().take_while(|(_, vote)| vote.score >= SCORE_FLOOR) {
+        if used[index] {
+            continue;
+        }
+        used[index] = true;
+        // Sums are of differences from the best, which keeps precision far from the origin.
+        let (mut shift, mut total) = ([0.0; 5], best.score.powi(3));
+        let reach = best.radius + 1.0;
+        for other in grid.near(best.x, best.y, reach) {
+            let vote = &votes[other];
+            let gap = ((vote.x - best.x).powi(2) + (vote.y - best.y).powi(2)).sqrt();
+            if used[other] || gap > reach {
+                continue;
+            }
+            let overlap = overlap(gap, vote.radius, best.radius);
+            used[other] = overlap > SAME_OVERLAP || gap.max((vote.radius - best.radius).abs()) < SAME_DISTANCE;
+            if overlap > AGREEING_OVERLAP {
+                let weight = vote.score.powi(3);
+                total += weight;
+                for ((sum, value), base) in shift.iter_mut().zip(vote.geometry()).zip(best.geometry()) {
+                    *sum += weight * (value - base);
+                }
+            }
+        }
+        let [x, y, radius, cos, sin] = std::array::from_fn(|i| best.geometry()[i] + shift[i] / total);
+        merged.push(Vote { x, y, radius, stretch: [cos, sin], score: best.score });
+    }
+    merged.retain(|vote| vote.is_in_view(frame_size));
+    merged
+}
+
+/// Intersection over union of two circles whose centres are `gap` apart.
+fn overlap(gap: f32, r: f32, s: f32) -> f32 {
+    if gap <= (r - s).abs() {
+        return (r.min(s) / r.max(s)).powi(2);
+    }
+    let segment = |r: f32, s: f32| {
+        let cos = ((gap * gap + (r - s) * (r + s)) / (2.0 * gap * r)).clamp(-1.0, 1.0);
+        r * r * (cos.acos() - cos * (1.0 - cos * cos).sqrt())
+    };
+    let shared = segment(r, s) + segment(s, r);
+    shared / (PI * (r * r + s * s) - shared)
+}
+
+/// Vote indices by square cell. Within a row of cells they are contiguous.
+struct Grid {
+    columns: usize,
+    rows: usize,
+    starts: Vec<usize>,
+    members: Vec<usize>,
+}
+
+impl Grid {
+    const CELL: f32 = 24.0;
+
+    fn new(votes: &[Vote], frame_size: [usize; 2]) -> Self {
+        let [columns, rows] = frame_size.map(|side| side / Self::CELL as usize + 1);
+        let cell = |vote: &Vote| Self::line(vote.y, rows) * columns + Self::line(vote.x, columns);
+        let mut starts = vec![0; columns * rows + 1];
+        for vote in votes {
+            starts[cell(vote)] += 1;
+        }
+        for index in 1..starts.len() {
+            starts[index] += starts[index - 1];
+        }
+        let mut members = vec![0; votes.len()];
+        for (index, vote) in votes.iter().enumerate().rev() {
+            starts[cell(vote)] -= 1;
+            members[starts[cell(vote)]] = index;
+        }
+        Self { columns, rows, starts, members }
+    }
+
+    fn line(position: f32, lines: usize) -> usize {
+        ((position / Self::CELL) as usize).min(lines - 1)
+    }
+
+    fn near(&self, x: f32, y: f32, reach: f32) -> impl Iterator<Item = usize> {
+        let [left, right] = [x - reach, x + reach].map(|x| Self::line(x, self.columns));
+        let [top, bottom] = [y - reach, y + reach].map(|y| Self::line(y, self.rows));
+        (top..=bottom).flat_map(move |row| {
+            let starts = &self.starts[row * self.columns..];
+            self.members[starts[left]..starts[right + 1]].iter().copied()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn vote(x: f32, y: f32, radius: f32, score: f32) -> Vote {
+        Vote { score, ..Vote::certain(x, y, radius) }
+    }
+
+    #[test]
+    fn agreeing_votes_are_averaged_and_a_nested_bubble_survives() {
+        let mut votes = [vote(50.0, 50.0, 20.0, 1.0), vote(50.9, 50.0, 20.0, 0.5), vote(52.0, 50.0, 5.0, 0.7)];
+        let merged = merge(&mut votes, [100, 100]);
+        assert_eq!(merged, [vote(50.1, 50.0, 20.0, 1.0), vote(52.0, 50.0, 5.0, 0.7)]);
+    }
+
+    #[test]
+    fn circles_a_radius_apart_overlap_by_a_quarter() {
+        assert!((overlap(3.0, 3.0, 3.0) - 0.243).abs() < 1e-3);
+        assert_eq!(overlap(0.0, 3.0, 3.0), 1.0);
+        assert_eq!(overlap(7.0, 3.0, 3.0), 0.0);
+    }
+
+    #[test]
+    fn the_order_of_votes_changes_nothing() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut votes: Vec<_> = (0..2000)
+            .map(|_| {
+                let score = f32::from(random.u8(2..10)) / 10.0;
+                vote(random.f32() * 300.0, random.f32() * 200.0, 2.0 + random.f32() * 20.0, score)
+            })
+            .collect();
+        let merged = merge(&mut votes, [300, 200]);
+        assert!((50..1900).contains(&merged.len()));
+        random.shuffle(&mut votes);
+        assert_eq!(merge(&mut votes, [300, 200]), merged);
+    }
+}

@@ -1,0 +1,32 @@
+//! Frames to candidate bubbles: prepare, propose, merge and refine.
+//!
+//! `opencl` and `cpu` are twins. They read one layer list, and share the plan and the merge.
+
+pub mod buffer_csv;
+mod cpu;
+mod detector;
+mod engine;
+mod merge;
+mod network;
+mod opencl;
+mod plan;
+mod rim;
+mod stages;
+#[cfg(test)]
+mod tests;
+
+pub use cpu::CpuEngine;
+pub use detector::{Detector, EngineChoice, Fallback};
+pub use engine::{Detection, Inspect, Job, Progress, StageTimes};
+pub use merge::{SCORE_FLOOR, Vote};
+pub use opencl::{DeviceInfo, best as best_device, devices};
+
+/// Raise it with any change to the rim fit that moves a result.
+const RIM_FIT_VERSION: u32 = 1;
+
+/// Names the detector: a hash of the weights, and the version of the rim fit.
+pub fn detector_id() -> &'static str {
+    static ID: std::sync::LazyLock<String> =
+        std::sync::LazyLock::new(|| format!("{}-r{RIM_FIT_VERSION}", network::Network::embedded_hash()));
+    &ID
+}

@@ -1,0 +1,114 @@
+//! Lists the OpenCL devices of every platform, and picks the best.
+
+use ocl::enums::{DeviceInfo as Info, DeviceInfoResult as Answer};
+use ocl::flags::DeviceType;
+use ocl::{Device, Platform};
+
+use super::{guarded, loader};
+
+/// The rim fit's rays, with room to spare. OpenCL 1.2 promises twice this on full devices.
+const LEAST_LOCAL_BYTES: u64 = 16 << 10;
+
+#[derive(Clone, Debug)]
+pub struct DeviceInfo {
+    /// What `--device` takes.
+    pub number: usize,
+    pub name: String,
+    pub platform_name: String,
+    pub is_gpu: bool,
+    pub memory_bytes: u64,
+    /// Why the kernels cannot run here.
+    pub fault: Option<String>,
+    pub(super) largest_buffer: u64,
+    pub(super) largest_group: usize,
+    /// Larger is better: a card of its own first, then compute units times clock.
+    rank: (bool, u64),
+    pub(super) handles: (Platform, Device),
+}
+
+/// Every device, or why there is none.
+pub fn devices() -> Result<Vec<DeviceInfo>, String> {
+    loader::library().map_err(|cause| format!("the OpenCL library could not be loaded ({cause})"))?;
+    if loader::platform_count() == 0 {
+        return Err("no OpenCL platform is installed".into());
+    }
+    let mut found = Vec::new();
+    for platform in guarded(|| Ok(Platform::list())).map_err(|failure| failure.to_string())? {
+        // One broken driver must not hide the others' devices.
+        for device in guarded(|| Ok(Device::list_all(platform)?)).unwrap_or_default() {
+            found.extend(guarded(|| Ok(describe(found.len(), platform, device)?)));
+        }
+    }
+    if found.is_empty() { Err("no OpenCL platform has a device".into()) } else { Ok(found) }
+}
+
+/// The best usable GPU, or failing that the best usable device of another kind.
+pub fn best(devices: &[DeviceInfo]) -> Option<&DeviceInfo> {
+    let usable = devices.iter().rev().filter(|device| device.fault.is_none());
+    usable.max_by_key(|device| (device.is_gpu, device.rank))
+}
+
+fn describe(number: usize, platform: Platform, device: Device) -> ocl::Result<DeviceInfo> {
+    macro_rules! ask {
+        ($question:ident) => {
+            match device.info(Info::$question)? {
+                Answer::$question(answer) => answer,
+                other => return Err(format!("unexpected answer {other}").into()),
+            }
+        };
+    }
+    let language = ask!(OpenclCVersion);
+    let fault = if !ask!(Available) {
+        Some("the driver says that it is not available".to_owned())
+    } else if !ask!(CompilerAvailable) {
+        Some("its driver has no kernel compiler".to_owned())
+    } else if ["OpenCL C 1.0", "OpenCL C 1.1"].iter().any(|old| language.starts_with(old)) {
+        Some(format!("it offers {}, and 1.2 is needed", language.trim()))
+    } else if !ask!(EndianLittle) {
+        Some("it is big-endian".to_owned())
+    } else if ask!(LocalMemSize) < LEAST_LOCAL_BYTES {
+        Some(format!("it has less than {} KiB of local memory", LEAST_LOCAL_BYTES >> 10))
+    } else {
+        None
+    };
+    let speed = u64::from(ask!(MaxComputeUnits)) * u64::from(ask!(MaxClockFrequency));
+    let widest_row = ask!(MaxWorkItemSizes).first().copied().unwrap_or(1);
+    Ok(DeviceInfo {
+        number,
+        name: device.name()?.trim().to_owned(),
+        platform_name: platform.name()?,
+        is_gpu: ask!(Type).contains(DeviceType::GPU),
+        memory_bytes: ask!(GlobalMemSize),
+        fault,
+        largest_buffer: ask!(MaxMemAllocSize),
+        largest_group: device.max_wg_size()?.min(widest_row),
+        rank: (!ask!(HostUnifiedMemory), speed),
+        handles: (platform, device),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_best_gpu_wins_wherever_it_is_listed() {
+        let real = devices().unwrap().remove(0);
+        let device = |number, is_gpu, rank, fault: Option<&str>| DeviceInfo {
+            number,
+            is_gpu,
+            rank,
+            fault: fault.map(String::from),
+            ..real.clone()
+        };
+        let listed = [
+            device(0, false, (false, 900_000), None),
+            device(1, true, (false, 90_000), None),
+            device(2, true, (true, 20_000), None),
+            device(3, true, (true, 50_000), Some("too old")),
+        ];
+        assert_eq!(best(&listed).unwrap().number, 2);
+        assert_eq!(best(&listed[..1]).unwrap().number, 0);
+        assert!(best(&listed[3..]).is_none());
+    }
+}

@@ -1,0 +1,148 @@
+//! All that one frame in flight needs on the device, and the stages that use it.
+
+use std::sync::Arc;
+
+use super::Limits;
+use super::prepare::{DevicePlane, Pyramid};
+use super::program::Program;
+use super::propose::Proposer;
+use super::queue::{Arg, Memory, Queue};
+use crate::detect::cpu::{self, prepare::Plane};
+use crate::detect::engine::{Failure, Inspect, Job};
+use crate::detect::merge::Vote;
+use crate::detect::plan::{self, Level, Tile};
+use crate::detect::rim::{DIRECTIONS, Rim};
+use crate::detect::stages::Stages;
+use crate::model::Outline;
+
+/// Outlines in one launch of the rim fit, which bounds its buffers and its running time.
+const OUTLINES_AT_ONCE: usize = 1 << 16;
+
+pub struct Lane {
+    queue: Queue,
+    limits: Limits,
+    pyramid: Pyramid,
+    /// Empty, unless even the grey picture is too large for the device. Then the CPU twin
+    /// prepares and refines, and the device sees one tile at a time, through `window`.
+    host_planes: Vec<Plane>,
+    window: DevicePlane,
+    proposer: Proposer,
+    /// Tiles that fit the device together.
+    batches: Vec<Vec<Tile>>,
+    directions: Memory,
+    outlines: Memory,
+    rims: Memory,
+}
+
+impl Lane {
+    pub fn new(program: Arc<Program>, limits: Limits) -> Result<Self, Failure> {
+        let (queue, mut directions) = (Queue::new(program)?, Memory::default());
+        queue.write(&mut directions, &*DIRECTIONS)?;
+        Ok(Self {
+            proposer: Proposer::new(&queue, limits.first_vote_capacity)?,
+            queue,
+            limits,
+            pyramid: Pyramid::default(),
+            host_planes: Vec::new(),
+            window: DevicePlane::default(),
+            batches: Vec::new(),
+            directions,
+            outlines: Memory::default(),
+            rims: Memory::default(),
+        })
+    }
+
+    fn enqueue_batch(&mut self, batch: usize, levels: &[Level]) -> Result<(), Failure> {
+        let (queue, tiles) = (&mut self.queue, &self.batches[batch]);
+        if batch == 0 {
+            self.proposer.forget_votes(queue)?;
+        }
+        self.proposer.arrange(queue, tiles.iter().map(Tile::size).collect())?;
+        for (index, tile) in tiles.iter().enumerate() {
+            if let Some(plane) = self.host_planes.get(tile.level) {
+                let scaling = plane.scaling();
+                self.window.write_part(queue, plane, tile)?;
+                queue.write(&mut self.window.scaling, &[scaling.mean, scaling.gain])?;
+                self.proposer.cut(queue, index, &self.window, [0, 0])?;
+            } else {
+                self.proposer.cut(queue, index, &self.pyramid.planes[tile.level], tile.origin())?;
+            }
+        }
+        self.proposer.run_layers(queue)?;
+        for (index, tile) in tiles.iter().enumerate() {
+            self.proposer.vote(queue, index, tile, &levels[tile.level])?;
+        }
+        queue.flush()
+    }
+}
+
+impl Stages for Lane {
+    fn prepare(&mut self, job: &Job, levels: &[Level]) -> Result<(), Failure> {
+        if levels[0].width * levels[0].height > self.limits.plane_pixels {
+            cpu::prepare::pyramid(job, levels.len(), &mut self.host_planes);
+            return Ok(());
+        }
+        self.host_planes.clear();
+        self.pyramid.fill(&mut self.queue, job, levels)?;
+        if job.inspect == Inspect::Times { self.queue.finish() } else { Ok(()) }
+    }
+
+    fn start_proposing(&mut self, _: &Job, levels: &[Level]) -> Result<(), Failure> {
+        self.batches.clear();
+        for tile in plan::tiles(&self.queue.program.network, levels, self.limits.tile_pixels) {
+            let has_room =
+                |batch: &[Tile]| batch.iter().map(Tile::area).sum::<usize>() + tile.area() <= self.limits.tile_pixels;
+            match self.batches.last_mut() {
+                Some(batch) if has_room(batch) => batch.push(tile),
+                _ => self.batches.push(vec![tile]),
+            }
+        }
+        self.enqueue_batch(0, levels)
+    }
+
+    fn propose(&mut self, job: &Job, levels: &[Level]) -> Result<Vec<Vote>, Failure> {
+        loop {
+            for batch in 1..self.batches.len() {
+                self.queue.finish()?;
+                job.progress.report(batch as f32 / self.batches.len() as f32)?;
+                self.enqueue_batch(batch, levels)?;
+            }
+            if let Some(votes) = self.proposer.read_votes(&self.queue)? {
+                return Ok(votes);
+            }
+            self.enqueue_batch(0, levels)?;
+        }
+    }
+
+    fn refine(&mut self, outlines: &[Outline]) -> Result<Vec<Rim>, Failure> {
+        if let Some(plane) = self.host_planes.first() {
+            return Ok(cpu::refine::refine(plane, outlines));
+        }
+        let (plane, group) = (&self.pyramid.planes[0], self.queue.program.tuning.rim_group);
+        let mut rims = Vec::with_capacity(outlines.len());
+        for outlines in outlines.chunks(OUTLINES_AT_ONCE) {
+            // Rounding up spares a new buffer for each frame that has one bubble more.
+            let room = outlines.len().next_power_of_two();
+            self.queue.reserve(&mut self.outlines, room * size_of::<Outline>())?;
+            self.queue.reserve(&mut self.rims, room * size_of::<Rim>())?;
+            self.queue.upload(&mut self.outlines, bytemuck::cast_slice(outlines))?;
+            let args = [
+                Arg::Memory(&plane.values),
+                Arg::Int2(plane.size),
+                Arg::Memory(&self.directions),
+                Arg::Memory(&self.outlines),
+                Arg::Memory(&self.rims),
+            ];
+            self.queue.launch("refine", [outlines.len() * group, 1], [group, 1], &args)?;
+            rims.extend(self.queue.read::<Rim>(&self.rims, outlines.len())?);
+        }
+        Ok(rims)
+    }
+
+    fn grey(&mut self, level: usize) -> Result<Vec<u16>, Failure> {
+        match self.host_planes.get(level) {
+            Some(plane) => Ok(plane.values.clone()),
+            None => self.queue.read(&self.pyramid.planes[level].values, self.pyramid.planes[level].area()),
+        }
+    }
+}

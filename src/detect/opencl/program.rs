@@ -1,0 +1,115 @@
+//! Compiles the kernels for one device and one layer list.
+
+use ocl::Context;
+use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult};
+
+use super::devices::DeviceInfo;
+use super::tuning::{Blocking, Tuning};
+use crate::detect::cpu::prepare::CONTRAST_FLOOR;
+use crate::detect::engine::Failure;
+use crate::detect::network::{HEAD_OUTPUTS, Layer, Network, RADIUS_IN_CELLS, VOTE_LOGIT};
+use crate::detect::plan::SHRINK;
+use crate::detect::rim;
+
+const STAGES: [&str; 4] = [
+    include_str!("../../../kernels/prepare.cl"),
+    include_str!("../../../kernels/vote.cl"),
+    include_str!("../../../kernels/edge.cl"),
+    include_str!("../../../kernels/refine.cl"),
+];
+const CONVOLVE: &str = include_str!("../../../kernels/convolve.cl");
+
+pub struct Program {
+    pub device: DeviceInfo,
+    pub context: Context,
+    pub built: ocl::Program,
+    pub tuning: Tuning,
+    pub network: Network,
+    /// Each layer's kernel. Layers of one shape share it.
+    pub layers: Vec<(String, Blocking)>,
+}
+
+impl Program {
+    /// Builds with `tuning`, or with smaller groups if a kernel cannot take groups that large.
+    pub fn build(device: &DeviceInfo, network: &Network, tuning: Tuning) -> Result<Self, Failure> {
+        let (platform, handle) = device.handles;
+        let context = Context::builder().platform(platform).devices(handle).build()?;
+        let layers: Vec<_> = (network.layers.iter())
+            .map(|layer| {
+                let blocking = tuning.blocking(network, layer);
+                (kernel_name(layer, blocking), blocking)
+            })
+            .collect();
+        let built = ocl::Program::builder()
+            .devices(handle)
+            .src(source(network, &layers, tuning))
+            .cmplr_opt("-cl-std=CL1.2 -w")
+            .build(&context)
+            .map_err(|error| Failure::Device(format!("the kernels did not build ({})", Failure::from(error))))?;
+
+        let program = Self { device: device.clone(), context, built, tuning, network: network.clone(), layers };
+        match program.largest_group()? {
+            limit if limit >= tuning.largest_group => Ok(program),
+            limit => Self::build(device, network, Tuning::new(tuning.is_wide, limit)),
+        }
+    }
+
+    /// A kernel that needs many registers allows smaller groups than its device does.
+    fn largest_group(&self) -> Result<usize, Failure> {
+        let others = ["grey", "shrink", "moments", "scaling", "cut", "zero", "vote", "refine"];
+        let mut limit = usize::MAX;
+        for name in self.layers.iter().map(|(name, _)| name.as_str()).chain(others) {
+            let kernel = ocl::core::create_kernel(&self.built, name)?;
+            let question = KernelWorkGroupInfo::WorkGroupSize;
+            let answer = ocl::core::get_kernel_work_group_info(&kernel, self.device.handles.1, question)?;
+            if let KernelWorkGroupInfoResult::WorkGroupSize(size) = answer {
+                limit = limit.min(size.max(1));
+            }
+        }
+        Ok(limit)
+    }
+}
+
+fn layer_macros(layer: &Layer, blocking: Blocking) -> [(&'static str, usize); 9] {
+    [
+        ("INPUTS", layer.filter.inputs),
+        ("OUTPUTS", layer.filter.outputs),
+        ("SIZE", layer.filter.size),
+        ("PADDING", layer.filter.padding()),
+        ("STEP", layer.resample.step()),
+        ("REPEAT", layer.resample.repeat()),
+        ("HAS_SKIP", layer.skip.is_some().into()),
+        ("ROWS", blocking.rows),
+        ("BLOCK", blocking.block),
+    ]
+}
+
+fn kernel_name(layer: &Layer, blocking: Blocking) -> String {
+    let shape = layer_macros(layer, blocking).map(|(_, value)| value.to_string());
+    format!("convolve_{}", shape.join("_"))
+}
+
+fn source(network: &Network, layers: &[(String, Blocking)], tuning: Tuning) -> String {
+    let define = |name: &str, value: String| format!("#undef {name}\n#define {name} {value}\n");
+    let float = |value: f32| format!("({value:?}f)");
+    let mut parts = vec![
+        rim::kernel_parameters(),
+        define("GROUP", tuning.sum_group.to_string()),
+        define("RIM_GROUP", tuning.rim_group.to_string()),
+        define("SHRINK", SHRINK.to_string()),
+        define("HEAD_OUTPUTS", HEAD_OUTPUTS.to_string()),
+        define("CONTRAST_FLOOR", float(CONTRAST_FLOOR)),
+        define("VOTE_LOGIT", float(VOTE_LOGIT)),
+        define("RADIUS_IN_CELLS", float(RADIUS_IN_CELLS)),
+    ];
+    parts.extend(STAGES.map(String::from));
+    for (index, (layer, (name, blocking))) in network.layers.iter().zip(layers).enumerate() {
+        if layers[..index].iter().all(|(earlier, _)| earlier != name) {
+            parts.extend(layer_macros(layer, *blocking).map(|(name, value)| define(name, value.to_string())));
+            parts.push(define("NAME", name.clone()));
+            parts.push(define("Block", format!("float{}", blocking.block)));
+            parts.push(CONVOLVE.to_owned());
+        }
+    }
+    parts.concat()
+}

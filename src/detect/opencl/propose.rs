@@ -1,0 +1,168 @@
+//! Launches the network on a batch of tiles, and gathers its votes.
+
+use super::prepare::DevicePlane;
+use super::queue::Arg::{self, Float, Float2, Int, Int2, Int4};
+use super::queue::{Memory, Queue};
+use super::tuning::Tuning;
+use crate::detect::engine::Failure;
+use crate::detect::merge::Vote;
+use crate::detect::network::Filter;
+use crate::detect::plan::{Level, Tile};
+
+pub struct Proposer {
+    /// Each layer's weights and bias.
+    filters: Vec<[Memory; 2]>,
+    heads: Vec<Memory>,
+    pub slots: Vec<Memory>,
+    /// The sizes of the tiles for which the slots are laid out, here and on the device.
+    sizes: Vec<[usize; 2]>,
+    device_sizes: Memory,
+    votes: Memory,
+    vote_count: Memory,
+}
+
+impl Proposer {
+    pub fn new(queue: &Queue, vote_capacity: usize) -> Result<Self, Failure> {
+        let (program, mut votes) = (&queue.program, Memory::default());
+        let written = |values: &[f32]| {
+            let mut memory = Memory::default();
+            queue.write(&mut memory, values).map(|()| memory)
+        };
+        let filters = (program.network.layers.iter().zip(&program.layers))
+            .map(|(layer, (_, blocking))| {
+                Ok([written(&kernel_order(&layer.filter, blocking.block))?, written(&layer.filter.bias)?])
+            })
+            .collect::<Result<_, Failure>>()?;
+        let heads = (program.network.heads.iter())
+            .map(|head| written(&[&head.filter.weights[..], &head.filter.bias].concat()))
+            .collect::<Result<_, _>>()?;
+        queue.reserve(&mut votes, vote_capacity * size_of::<Vote>())?;
+        Ok(Self {
+            filters,
+            heads,
+            slots: program.network.slots.iter().map(|_| Memory::default()).collect(),
+            sizes: Vec::new(),
+            device_sizes: Memory::default(),
+            votes,
+            vote_count: Memory::default(),
+        })
+    }
+
+    /// Lays the slots out for tiles of these sizes, with zero borders.
+    pub fn arrange(&mut self, queue: &mut Queue, sizes: Vec<[usize; 2]>) -> Result<(), Failure> {
+        if sizes == self.sizes {
+            return Ok(());
+        }
+        self.sizes = sizes;
+        let numbers: Vec<_> = self.sizes.iter().map(|size| size.map(|side| side as i32)).collect();
+        queue.write(&mut self.device_sizes, &numbers)?;
+        let widest = self.sizes.iter().map(|size| size[0]).max().unwrap_or(0);
+        for (index, slot) in queue.program.network.slots.clone().into_iter().enumerate() {
+            let overhang = 2 * Tuning::MOST_ROWS * (widest / slot.stride + 2) * slot.channels.min(4);
+            let floats = self.first_cell(self.sizes.len(), slot.stride) * slot.channels + overhang;
+            queue.zero(&mut self.slots[index], floats * size_of::<f32>())?;
+        }
+        Ok(())
+    }
+
+    /// Where the batch's tile number `index` starts in a slot.
+    fn first_cell(&self, index: usize, stride: usize) -> usize {
+        self.sizes[..index].iter().map(|[width, height]| (width / stride + 2) * (height / stride + 2)).sum()
+    }
+
+    /// Fills the batch's tile number `index` from `plane`, starting at `origin`.
+    pub fn cut(&self, queue: &mut Queue, index: usize, plane: &DevicePlane, origin: [usize; 2]) -> Result<(), Failure> {
+        let args = [
+            Arg::Memory(&plane.values),
+            Int2(plane.size),
+            Arg::Memory(&plane.scaling),
+            Int2(origin),
+            Int2(self.sizes[index]),
+            Arg::Memory(&self.slots[0]),
+            Int(self.first_cell(index, 1)),
+        ];
+        queue.launch_over("cut", self.sizes[index], &args)
+    }
+
+    pub fn run_layers(&self, queue: &mut Queue) -> Result<(), Failure> {
+        let program = queue.program.clone();
+        for (index, layer) in program.network.layers.iter().enumerate() {
+            let ((name, blocking), [weights, bias]) = (&program.layers[index], &self.filters[index]);
+            let stride = program.network.slots[layer.input].stride;
+            let cell = stride * layer.resample.step();
+            let columns =
+                self.sizes.iter().map(|[width, height]| width / cell * (height / cell).div_ceil(blocking.rows));
+            let args = [
+                Arg::Memory(&self.slots[layer.input]),
+                Arg::Memory(weights),
+                Arg::Memory(bias),
+                Arg::Memory(&self.slots[layer.skip.unwrap_or(layer.input)]),
+                Arg::Memory(&self.slots[layer.output]),
+                Arg::Memory(&self.device_sizes),
+                Int(self.sizes.len()),
+                Int(stride),
+            ];
+            queue.launch(name, [columns.sum(), layer.filter.outputs / blocking.block], blocking.group, &args)?;
+        }
+        Ok(())
+    }
+
+    pub fn forget_votes(&mut self, queue: &mut Queue) -> Result<(), Failure> {
+        queue.zero(&mut self.vote_count, size_of::<u32>())
+    }
+
+    /// Appends the votes of the batch's tile number `index`.
+    pub fn vote(&self, queue: &mut Queue, index: usize, tile: &Tile, level: &Level) -> Result<(), Failure> {
+        let program = queue.program.clone();
+        for (head, weights) in program.network.heads.iter().zip(&self.heads) {
+            let slot = program.network.slots[head.input];
+            let (columns, rows) = (tile.columns.core_cells(slot.stride), tile.rows.core_cells(slot.stride));
+            let args = [
+                Arg::Memory(&self.slots[head.input]),
+                Int(self.first_cell(index, slot.stride)),
+                Int2(tile.size().map(|side| side / slot.stride)),
+                Int(slot.channels),
+                Arg::Memory(weights),
+                Int4([columns.start, rows.start, columns.end, rows.end]),
+                Int2(tile.origin().map(|start| start / slot.stride)),
+                Float((slot.stride * level.shrink) as f32),
+                Float2([level.radii.start, level.radii.end]),
+                Arg::Memory(&self.votes),
+                Int(self.vote_capacity()),
+                Arg::Memory(&self.vote_count),
+            ];
+            queue.launch_over("vote", [columns.len(), rows.len()], &args)?;
+        }
+        Ok(())
+    }
+
+    fn vote_capacity(&self) -> usize {
+        self.votes.bytes() / size_of::<Vote>()
+    }
+
+    /// Waits for the votes. If they overflowed, makes room and returns `None`: vote again.
+    pub fn read_votes(&mut self, queue: &Queue) -> Result<Option<Vec<Vote>>, Failure> {
+        let count = queue.read::<u32>(&self.vote_count, 1)?[0] as usize;
+        if count <= self.vote_capacity() {
+            return queue.read(&self.votes, count).map(Some);
+        }
+        // Room to spare, so that a slowly growing crowd does not run every frame twice.
+        queue.reserve(&mut self.votes, (count + count / 2) * size_of::<Vote>())?;
+        Ok(None)
+    }
+}
+
+/// The order in which `kernels/convolve.cl` reads the weights.
+fn kernel_order(filter: &Filter, block: usize) -> Vec<f32> {
+    let (mut weights, lanes) = (Vec::with_capacity(filter.weights.len()), filter.inputs.min(4));
+    for first_output in (0..filter.outputs).step_by(block) {
+        for first_input in (0..filter.inputs).step_by(lanes) {
+            for (x, y) in (0..filter.size.pow(2)).map(|tap| (tap / filter.size, tap % filter.size)) {
+                for input in first_input..first_input + lanes {
+                    weights.extend((0..block).map(|lane| filter.weight(first_output + lane, input, y, x)));
+                }
+            }
+        }
+    }
+    weights
+}

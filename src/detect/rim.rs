@@ -1,0 +1,97 @@
+//! The rim fit's parameters and result. `cpu/refine.rs` and `kernels/refine.cl` both use them.
+
+use std::f32::consts::TAU;
+use std::sync::LazyLock;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::model::{Bubble, Outline, PROFILE_LEN};
+
+/// Declares each parameter as a Rust constant and as a macro for the kernels.
+macro_rules! parameters {
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $value:expr;)*) => {
+        $($(#[$doc])* pub const $name: $type = $value;)*
+
+        pub fn kernel_parameters() -> String {
+            let suffix = |rust_type| if rust_type == "f32" { "f" } else { "" };
+            [$(format!(
+                "#define {} {:?}{}\n", stringify!($name), $name, suffix(stringify!($type))
+            )),*].concat()
+        }
+    };
+}
+
+parameters! {
+    RAYS: usize = 32;
+    /// Differences between neighbouring samples along a ray; the outline lies in the middle.
+    SLOPES: usize = 24;
+    RINGS: usize = PROFILE_LEN;
+    RINGS_PER_RADIUS: f32 = 8.0;
+    MOST_PASSES: usize = 4;
+    /// The finest spacing of samples, in pixels.
+    LEAST_STEP: f32 = 0.5;
+    /// The first spacing, as a share of the radius: the band must cover the network's error.
+    FIRST_STEP: f32 = 0.02;
+    /// The widest spacing, as a share of the radius.
+    MOST_STEP: f32 = 0.125;
+    /// Later spacings, as a share of the blur.
+    STEP_PER_BLUR: f32 = 0.5;
+    /// How far from the proposed outline an edge is believed, in samples.
+    EDGE_PRIOR: f32 = 3.0;
+    /// The variance that sampling and smoothing add to an edge, in samples squared.
+    SMOOTHING_VARIANCE: f32 = 1.083;
+    /// A ray's edge must be at least this share of the mean edge.
+    WEAKEST_EDGE: f32 = 0.35;
+    /// How far an edge may lie from the ellipse and still agree: samples, plus a share of the radius.
+    TOLERANCE_STEPS: f32 = 0.7;
+    TOLERANCE_RADIUS: f32 = 0.008;
+    /// Rounds of reweighting. The tolerance halves in each, down to its final value.
+    ROUNDS: usize = 3;
+    /// The weight, in rays, that holds an ellipse in place where few rays see it.
+    STIFFNESS: f32 = 0.3;
+    /// With fewer agreeing rays than this share, the proposed outline stays.
+    LEAST_SUPPORT: f32 = 0.5;
+    /// A rim is too thin if an opposite edge of this relative strength...
+    THIN_STRENGTH: f32 = 0.3;
+    /// ...lies within this many edge widths inside it: blur then pushes the outer edge outwards.
+    THIN_DISTANCE: f32 = 3.6;
+    /// A fit that moves the outline by more than a pixel plus this share of the radius found
+    /// something else.
+    MOST_MOVE: f32 = 0.25;
+}
+
+/// The blur, in pixels, at which sharpness is one half.
+const HALF_SHARP_BLUR: f32 = 2.0;
+
+/// The cosine and sine of each ray's place on the unit circle.
+pub static DIRECTIONS: LazyLock<[[f32; 2]; RAYS]> = LazyLock::new(|| {
+    std::array::from_fn(|ray| {
+        let (sin, cos) = ((ray as f32 + 0.5) * TAU / RAYS as f32).sin_cos();
+        [cos, sin]
+    })
+});
+
+/// What the fit measured. `kernels/refine.cl` writes the same layout.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Rim {
+    pub outline: Outline,
+    /// The standard deviation of the edge's blur, in pixels.
+    pub blur: f32,
+    pub contrast: f32,
+    pub support: f32,
+    pub profile: [f32; RINGS],
+}
+
+impl Rim {
+    pub fn bubble(&self, score: f32) -> Bubble {
+        Bubble {
+            outline: self.outline,
+            score,
+            sharpness: HALF_SHARP_BLUR / (HALF_SHARP_BLUR + self.blur),
+            contrast: self.contrast,
+            support: self.support,
+            profile: self.profile,
+        }
+    }
+}

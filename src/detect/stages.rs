@@ -1,0 +1,79 @@
+//! The order of the stages, which both engines share.
+
+use super::buffer_csv::Buffer;
+use super::engine::{Detection, Failure, Inspect, Job, StageTimes, timed};
+use super::merge::{self, Vote};
+use super::plan::{self, Level};
+use super::rim::Rim;
+use crate::model::Outline;
+
+/// The stages that an engine runs in its own way, for one frame at a time.
+pub trait Stages {
+    /// Makes the grey picture of each level.
+    fn prepare(&mut self, job: &Job, levels: &[Level]) -> Result<(), Failure>;
+
+    /// Sets the network going, if the device can work while the host does something else.
+    fn start_proposing(&mut self, _job: &Job, _levels: &[Level]) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Returns every vote, in no particular order.
+    fn propose(&mut self, job: &Job, levels: &[Level]) -> Result<Vec<Vote>, Failure>;
+
+    fn refine(&mut self, outlines: &[Outline]) -> Result<Vec<Rim>, Failure>;
+
+    /// A copy of a level's grey picture, for inspection.
+    fn grey(&mut self, level: usize) -> Result<Vec<u16>, Failure>;
+}
+
+/// A job between [`start`] and [`finish`].
+pub struct Started {
+    job: Job,
+    levels: Vec<Level>,
+    times: StageTimes,
+}
+
+/// Does all that needs no waiting for a device.
+pub fn start(stages: &mut impl Stages, job: Job) -> Result<Started, Failure> {
+    let mut times = StageTimes::default();
+    let mut levels = plan::levels(job.frame.size());
+    if job.circles.is_some() {
+        levels.truncate(1);
+    }
+    job.progress.report(0.0)?;
+    timed(&mut times.prepare, || stages.prepare(&job, &levels))?;
+    if job.circles.is_none() {
+        timed(&mut times.propose, || stages.start_proposing(&job, &levels))?;
+    }
+    Ok(Started { job, levels, times })
+}
+
+pub fn finish(stages: &mut impl Stages, started: Started) -> Result<Detection, Failure> {
+    let Started { job, levels, mut times } = started;
+    let mut votes = Vec::new();
+    let circles = if let Some(circles) = &job.circles {
+        circles.to_vec()
+    } else {
+        votes = timed(&mut times.propose, || stages.propose(&job, &levels))?;
+        timed(&mut times.merge, || merge::merge(&mut votes, job.frame.size()))
+    };
+    job.progress.report(1.0)?;
+    let (rims, bubbles) = timed(&mut times.refine, || {
+        let rims = stages.refine(&circles.iter().map(Vote::outline).collect::<Vec<_>>())?;
+        let bubbles = rims.iter().zip(&circles).map(|(rim, circle)| rim.bubble(circle.score)).collect();
+        Ok::<_, Failure>((rims, bubbles))
+    })?;
+
+    let mut buffers = Vec::new();
+    if job.inspect == Inspect::Buffers {
+        for (index, level) in levels.iter().enumerate() {
+            let values = stages.grey(index)?.into_iter().map(f32::from).collect();
+            let name = format!("grey-{}x{}", level.width, level.height);
+            buffers.push(Buffer { name, lanes: 1, values });
+        }
+        buffers.push(Buffer::of_records("votes", &votes));
+        buffers.push(Buffer::of_records("circles", &circles));
+        buffers.push(Buffer::of_records("rims", &rims));
+    }
+    Ok(Detection { bubbles, times, buffers })
+}

@@ -1,0 +1,149 @@
+//! One decoded picture, at the depth that its file had.
+
+/// The largest frame that is accepted.
+pub const MAX_PIXELS: u64 = 256_000_000;
+
+/// Samples row by row from the top left, with colours interleaved.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pixels {
+    U8(Vec<u8>),
+    U16(Vec<u16>),
+    F32(Vec<f32>),
+}
+
+/// A grey or RGB picture. It is never empty, and every sample is finite.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    width: usize,
+    height: usize,
+    channels: usize,
+    pixels: Pixels,
+    black: f32,
+    white: f32,
+}
+
+impl Frame {
+    /// Returns `None` unless `pixels` holds one or three samples for each pixel.
+    pub fn new(width: usize, height: usize, mut pixels: Pixels) -> Option<Self> {
+        let area = width.checked_mul(height).filter(|&area| area as u64 <= MAX_PIXELS)?;
+        let (samples, black, white) = match &mut pixels {
+            Pixels::U8(samples) => (samples.len(), 0.0, 255.0),
+            Pixels::U16(samples) => (samples.len(), 0.0, sensor_white(samples)),
+            Pixels::F32(samples) => {
+                let (black, white) = mend_floats(samples);
+                (samples.len(), black, white)
+            }
+        };
+        let channels = [1, 3].into_iter().find(|n| area > 0 && n * area == samples)?;
+        Some(Self { width, height, channels, pixels, black, white })
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        [self.width, self.height]
+    }
+
+    /// 1 for grey, 3 for RGB.
+    pub fn channels(&self) -> usize {
+        self.channels
+    }
+
+    pub fn pixels(&self) -> &Pixels {
+        &self.pixels
+    }
+
+    /// The sample values that stand for black and white. White is the larger.
+    pub fn range(&self) -> (f32, f32) {
+        (self.black, self.white)
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match &self.pixels {
+            Pixels::U8(samples) => samples,
+            Pixels::U16(samples) => bytemuck::cast_slice(samples),
+            Pixels::F32(samples) => bytemuck::cast_slice(samples),
+        }
+    }
+
+    pub fn bytes_per_sample(&self) -> usize {
+        match self.pixels {
+            Pixels::U8(_) => 1,
+            Pixels::U16(_) => 2,
+            Pixels::F32(_) => 4,
+        }
+    }
+
+    /// The stored values of one pixel, or nothing outside the frame.
+    pub fn samples_at(&self, x: usize, y: usize) -> Vec<f32> {
+        if x >= self.width || y >= self.height {
+            return Vec::new();
+        }
+        let first = (y * self.width + x) * self.channels;
+        (first..first + self.channels)
+            .map(|index| match &self.pixels {
+                Pixels::U8(samples) => samples[index].into(),
+                Pixels::U16(samples) => samples[index].into(),
+                Pixels::F32(samples) => samples[index],
+            })
+            .collect()
+    }
+}
+
+/// Cameras store 10, 12 or 14 bits in 16 without saying so.
+fn sensor_white(samples: &[u16]) -> f32 {
+    let brightest = samples.iter().copied().max().unwrap_or(0);
+    let mut whites = [255, 1023, 4095, 16383].into_iter();
+    whites.find(|&white| white >= brightest).unwrap_or(u16::MAX).into()
+}
+
+/// Fills holes with the mean, and returns a range that holds zero and every sample.
+fn mend_floats(samples: &mut [f32]) -> (f32, f32) {
+    // Keeps the range's width, and any weighted sum of three samples, finite.
+    const LARGEST: f32 = 1e30;
+    let usable = |sample: f32| sample.abs() <= LARGEST;
+    let (mut sum, mut count, mut black, mut white) = (0.0, 0_u64, 0.0_f32, 0.0_f32);
+    for &sample in samples.iter().filter(|&&sample| usable(sample)) {
+        sum += f64::from(sample);
+        count += 1;
+        black = black.min(sample);
+        white = white.max(sample);
+    }
+    let mean = (sum / count.max(1) as f64) as f32;
+    for hole in samples.iter_mut().filter(|sample| !usable(**sample)) {
+        *hole = mean;
+    }
+    let fills_unit_range = black == 0.0 && (0.1..=1.0).contains(&white);
+    if fills_unit_range || white - black < 1.0 / LARGEST { (black, 1.0) } else { (black, white) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn twelve_bits_in_sixteen_are_white_at_4095() {
+        let frame = Frame::new(2, 1, Pixels::U16(vec![7, 3000])).unwrap();
+        assert_eq!(frame.range(), (0.0, 4095.0));
+    }
+
+    #[test]
+    fn holes_in_floats_take_the_mean() {
+        let samples = vec![-1.0, f32::NAN, 5.0, f32::INFINITY];
+        let frame = Frame::new(4, 1, Pixels::F32(samples)).unwrap();
+        assert_eq!(frame.pixels(), &Pixels::F32(vec![-1.0, 2.0, 5.0, 2.0]));
+        assert_eq!(frame.range(), (-1.0, 5.0));
+    }
+
+    #[test]
+    fn empty_and_misshapen_frames_do_not_exist() {
+        assert_eq!(Frame::new(0, 0, Pixels::U8(vec![])), None);
+        assert_eq!(Frame::new(2, 1, Pixels::U8(vec![0; 4])), None);
+    }
+}

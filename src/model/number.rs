@@ -1,0 +1,42 @@
+//! Numbers as people type and read them.
+
+/// Reads a finite number, with a decimal point or a decimal comma.
+pub fn parse_number(text: &str) -> Option<f64> {
+    text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// `12345` as "12 345". A space separates thousands because a comma is a decimal mark to half our users.
+pub fn grouped(count: usize) -> String {
+    let digits = count.to_string();
+    if digits.len() <= 4 {
+        return digits;
+    }
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join("\u{a0}")
+}
+
+/// "1 bubble", "2 bubbles".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_decimal_marks_are_read_and_nothing_else() {
+        assert_eq!(parse_number(" 2,5 "), Some(2.5));
+        assert_eq!(parse_number("2.5"), Some(2.5));
+        for text in ["", "nan", "inf", "1e999", "1,2,3", "two"] {
+            assert_eq!(parse_number(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn long_counts_are_grouped() {
+        assert_eq!(counted(1, "bubble"), "1 bubble");
+        assert_eq!(counted(9999, "bubble"), "9999 bubbles");
+        assert_eq!(grouped(1_234_567), "1\u{a0}234\u{a0}567");
+    }
+}

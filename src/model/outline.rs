@@ -1,0 +1,107 @@
+//! The ellipse that outlines a bubble.
+
+use bytemuck::{Pod, Zeroable};
+
+/// The unit circle, stretched by the symmetric matrix `[xx xy; xy yy]` and moved to `(x, y)`.
+///
+/// In pixels; the centre of the top-left pixel is (0.5, 0.5) and y points down.
+/// Unlike axes and an angle, this form stays smooth as an ellipse becomes a circle.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Outline {
+    pub x: f32,
+    pub y: f32,
+    pub xx: f32,
+    pub yy: f32,
+    pub xy: f32,
+}
+
+impl Outline {
+    pub fn circle(x: f32, y: f32, radius: f32) -> Self {
+        Self { x, y, xx: radius, yy: radius, xy: 0.0 }
+    }
+
+    /// `stretch` is ln(major / minor) times the cosine and the sine of twice the angle.
+    pub fn stretched(x: f32, y: f32, radius: f32, stretch: [f32; 2]) -> Self {
+        let log_aspect = stretch[0].hypot(stretch[1]).max(1e-6);
+        let mean = radius * (log_aspect / 2.0).cosh();
+        let skew = radius * (log_aspect / 2.0).sinh() / log_aspect;
+        let (xx, yy) = (mean + skew * stretch[0], mean - skew * stretch[0]);
+        Self { x, y, xx, yy, xy: skew * stretch[1] }
+    }
+
+    /// The radius of the circle of equal area.
+    pub fn radius(&self) -> f32 {
+        (self.xx * self.yy - self.xy * self.xy).max(0.0).sqrt()
+    }
+
+    pub fn diameter(&self) -> f32 {
+        2.0 * self.radius()
+    }
+
+    /// The full major and minor axes.
+    pub fn axes(&self) -> (f32, f32) {
+        let spread = length(self.xx - self.yy, 2.0 * self.xy);
+        (self.xx + self.yy + spread, self.xx + self.yy - spread)
+    }
+
+    /// The major axis' angle from +x towards +y, between -90 and 90.
+    pub fn angle_degrees(&self) -> f32 {
+        (2.0 * self.xy).atan2(self.xx - self.yy).to_degrees() / 2.0
+    }
+
+    pub fn roundness(&self) -> f32 {
+        let (major, minor) = self.axes();
+        if major > 0.0 { (minor / major).max(0.0) } else { 1.0 }
+    }
+
+    /// Half the bounding box's width and height.
+    pub fn reach(&self) -> [f32; 2] {
+        [length(self.xx, self.xy), length(self.yy, self.xy)]
+    }
+
+    /// Where the point `(u, v)` of the unit disc lands.
+    pub fn point(&self, u: f32, v: f32) -> [f32; 2] {
+        [self.x + self.xx * u + self.xy * v, self.y + self.xy * u + self.yy * v]
+    }
+
+    /// The distance from the centre, in units that make it 1 on the outline.
+    pub fn relative_distance(&self, x: f32, y: f32) -> f32 {
+        let (dx, dy) = (x - self.x, y - self.y);
+        let determinant = self.xx * self.yy - self.xy * self.xy;
+        length(self.yy * dx - self.xy * dy, self.xx * dy - self.xy * dx) / determinant
+    }
+
+    pub fn is_within(&self, [width, height]: [usize; 2]) -> bool {
+        let [across, down] = self.reach();
+        (across..=width as f32 - across).contains(&self.x) && (down..=height as f32 - down).contains(&self.y)
+    }
+}
+
+/// Several times faster than `hypot`, whose guard against overflow pixels do not need.
+fn length(x: f32, y: f32) -> f32 {
+    (x * x + y * y).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ellipse_gives_back_its_axes_and_angle() {
+        let (sin, cos) = 60_f32.to_radians().sin_cos();
+        let outline = Outline::stretched(5.0, 7.0, 6.0, [4_f32.ln() * cos, 4_f32.ln() * sin]);
+        let (major, minor) = outline.axes();
+        let tip = [5.0 + 12.0 * 0.75_f32.sqrt(), 7.0 + 6.0];
+        for (got, wanted) in [
+            (major, 24.0),
+            (minor, 6.0),
+            (outline.radius(), 6.0),
+            (outline.angle_degrees(), 30.0),
+            (outline.roundness(), 0.25),
+            (outline.relative_distance(tip[0], tip[1]), 1.0),
+        ] {
+            assert!((got - wanted).abs() < 1e-4, "{got} is not {wanted}");
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The one shape that every error and warning takes.
+
+use std::io;
+use std::path::Path;
+
+/// What went wrong, with what, and what the user can do about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{subject}: {cause}. {remedy}.")]
+pub struct Problem {
+    /// The file or engine concerned.
+    pub subject: String,
+    /// A clause with no capital and no full stop.
+    pub cause: String,
+    /// A sentence with no full stop.
+    pub remedy: String,
+}
+
+impl Problem {
+    pub fn new(subject: impl ToString, cause: impl ToString, remedy: impl ToString) -> Self {
+        Self {
+            subject: subject.to_string(),
+            cause: cause.to_string().trim_end_matches(['.', '\n']).to_owned(),
+            remedy: remedy.to_string(),
+        }
+    }
+
+    pub fn file(path: &Path, cause: impl ToString, remedy: impl ToString) -> Self {
+        Self::new(path.display(), cause, remedy)
+    }
+
+    pub fn reading(path: &Path, error: &io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::file(path, "there is no such file", "Check the name and the folder"),
+            io::ErrorKind::PermissionDenied => {
+                Self::file(path, "you may not read it", "Ask its owner for access, or open a copy")
+            }
+            _ => Self::file(path, format!("it cannot be read ({error})"), "Check the drive and try again"),
+        }
+    }
+
+    pub fn writing(path: &Path, error: &io::Error) -> Self {
+        use io::ErrorKind as Kind;
+        match error.kind() {
+            Kind::NotFound => Self::file(path, "its folder does not exist", "Create the folder or choose another"),
+            Kind::PermissionDenied | Kind::ReadOnlyFilesystem => Self::file(
+                path,
+                "it is read-only or open in another program",
+                "Close it there, or choose another place",
+            ),
+            Kind::StorageFull | Kind::QuotaExceeded => {
+                Self::file(path, "the disk is full", "Free some space or choose another drive")
+            }
+            Kind::IsADirectory => Self::file(path, "it is a folder", "Give a file name"),
+            _ => Self::file(path, format!("it cannot be written ({error})"), "Choose another place"),
+        }
+    }
+}
