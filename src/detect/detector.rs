@@ -73,28 +73,28 @@ impl Detector {
         self.engine.submit(job);
     }
 
-    /// Waits for the oldest job. Returns `None` when none is in flight.
-    pub fn collect(&mut self) -> Option<Result<Detection, Problem>> {
-        let result = match self.engine.collect()? {
-            Err(failure @ Failure::Device(_)) if self.may_fall_back => {
+    /// Waits for the oldest job.
+    pub fn collect(&mut self) -> Result<Detection, Problem> {
+        let result = match self.engine.collect() {
+            Some(Err(failure @ Failure::Device(_))) if self.may_fall_back => {
                 self.fallback = Some(carrying_on(self.problem(&failure)));
                 self.may_fall_back = false;
                 self.engine = Box::new(CpuEngine::new());
                 for job in &self.in_flight {
                     self.engine.submit(job.clone());
                 }
-                self.engine.collect()?
+                self.engine.collect()
             }
             result => result,
         };
         self.in_flight.pop_front();
-        Some(result.map_err(|failure| self.problem(&failure)))
+        result.unwrap_or(Err(Failure::Cancelled)).map_err(|failure| self.problem(&failure))
     }
 
     /// Runs one job from start to end. No other may be in flight.
     pub fn detect(&mut self, job: Job) -> Result<Detection, Problem> {
         self.submit(job);
-        self.collect().unwrap_or_else(|| Err(self.problem(&Failure::Cancelled)))
+        self.collect()
     }
 
     fn problem(&self, failure: &Failure) -> Problem {

@@ -105,12 +105,6 @@ pub struct StageTimes {
     pub refine: Duration,
 }
 
-impl StageTimes {
-    pub fn total(&self) -> Duration {
-        self.prepare + self.propose + self.merge + self.refine
-    }
-}
-
 /// Runs `work` and adds its time to `stage`.
 pub(super) fn timed<T>(stage: &mut Duration, work: impl FnOnce() -> T) -> T {
     let start = Instant::now();

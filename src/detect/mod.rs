@@ -17,8 +17,8 @@ mod tests;
 
 pub use cpu::CpuEngine;
 pub use detector::{Detector, EngineChoice, Fallback};
-pub use engine::{Detection, Inspect, Job, Progress, StageTimes};
-pub use merge::{SCORE_FLOOR, Vote};
+pub use engine::{Inspect, Job, Progress, StageTimes};
+pub use merge::Vote;
 pub use opencl::{DeviceInfo, best as best_device, devices};
 
 /// Raise it with any change to the rim fit that moves a result.

@@ -80,6 +80,51 @@ impl Frame {
         }
     }
 
+    /// Half as wide and high, rounded up, with the same range.
+    pub fn halved(&self) -> Self {
+        let pixels = match &self.pixels {
+            Pixels::U8(samples) => Pixels::U8(self.halve(samples, |mean| (mean + 0.5) as u8)),
+            Pixels::U16(samples) => Pixels::U16(self.halve(samples, |mean| (mean + 0.5) as u16)),
+            Pixels::F32(samples) => Pixels::F32(self.halve(samples, |mean| mean)),
+        };
+        Self { width: self.width.div_ceil(2), height: self.height.div_ceil(2), pixels, ..*self }
+    }
+
+    fn halve<T: Copy + Into<f32>>(&self, samples: &[T], round: impl Fn(f32) -> T) -> Vec<T> {
+        let (channels, row) = (self.channels, self.width * self.channels);
+        let mut halved = Vec::with_capacity(self.width.div_ceil(2) * self.height.div_ceil(2) * channels);
+        for rows in samples.chunks(2 * row) {
+            let (upper, lower) = (&rows[..row], &rows[rows.len() - row..]);
+            for (upper, lower) in upper.chunks(2 * channels).zip(lower.chunks(2 * channels)) {
+                let right = upper.len() - channels;
+                let sum =
+                    |c: usize| upper[c].into() + upper[right + c].into() + lower[c].into() + lower[right + c].into();
+                halved.extend((0..channels).map(|channel| round(0.25 * sum(channel))));
+            }
+        }
+        halved
+    }
+
+    /// The pixels of one row from `left` on, as 8-bit RGB for showing.
+    pub fn display_row(&self, left: usize, y: usize, out: &mut [[u8; 3]]) {
+        let first = (y * self.width + left) * self.channels;
+        let (black, gain) = (self.black, 255.0 / (self.white - self.black));
+        let level = move |sample: f32| ((sample - black) * gain + 0.5) as u8;
+        match &self.pixels {
+            Pixels::U8(samples) => self.spread(&samples[first..], out, |sample| sample),
+            Pixels::U16(samples) => self.spread(&samples[first..], out, |sample| level(sample.into())),
+            Pixels::F32(samples) => self.spread(&samples[first..], out, level),
+        }
+    }
+
+    fn spread<T: Copy>(&self, samples: &[T], out: &mut [[u8; 3]], level: impl Fn(T) -> u8) {
+        if self.channels == 1 {
+            out.iter_mut().zip(samples).for_each(|(pixel, &grey)| *pixel = [level(grey); 3]);
+        } else {
+            out.iter_mut().zip(samples.as_chunks().0).for_each(|(pixel, rgb)| *pixel = rgb.map(&level));
+        }
+    }
+
     /// The stored values of one pixel, or nothing outside the frame.
     pub fn samples_at(&self, x: usize, y: usize) -> Vec<f32> {
         if x >= self.width || y >= self.height {
@@ -139,6 +184,12 @@ mod tests {
         let frame = Frame::new(4, 1, Pixels::F32(samples)).unwrap();
         assert_eq!(frame.pixels(), &Pixels::F32(vec![-1.0, 2.0, 5.0, 2.0]));
         assert_eq!(frame.range(), (-1.0, 5.0));
+    }
+
+    #[test]
+    fn halving_averages_and_keeps_an_odd_edge() {
+        let frame = Frame::new(3, 3, Pixels::U8(vec![0, 10, 50, 20, 30, 70, 100, 200, 255])).unwrap();
+        assert_eq!(frame.halved(), Frame::new(2, 2, Pixels::U8(vec![15, 60, 150, 255])).unwrap());
     }
 
     #[test]

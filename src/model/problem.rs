@@ -28,6 +28,11 @@ impl Problem {
         Self::new(path.display(), cause, remedy)
     }
 
+    /// An engine's problem, as that of the file that it cost.
+    pub fn while_working_on(self, path: &Path) -> Self {
+        Self::file(path, format!("{} stopped: {}", self.subject, self.cause), self.remedy)
+    }
+
     pub fn reading(path: &Path, error: &io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound => Self::file(path, "there is no such file", "Check the name and the folder"),

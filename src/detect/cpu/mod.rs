@@ -1,5 +1,7 @@
 //! The engine that needs no OpenCL: the kernels' twin in Rust, with threads and SIMD.
 
+#![expect(clippy::needless_range_loop, reason = "matrix arithmetic reads best with indices, as in the kernels")]
+
 mod convolve;
 mod edge;
 pub(super) mod prepare;

@@ -1,0 +1,52 @@
+//! The card that shows a bubble's values under the pointer.
+
+use eframe::egui::{Grid, Pos2, RichText, Ui};
+
+use crate::analysis::{Selection, Verdict};
+use crate::app::theme;
+use crate::model::Quantity;
+use crate::study::Measurement;
+
+/// The smallest candidate at `spot`, so that one inside another can be reached. `slack` is in pixels.
+pub fn candidate_at(
+    selection: &Selection,
+    spot: Pos2,
+    slack: f32,
+    is_shown: impl Fn(Verdict) -> bool,
+) -> Option<usize> {
+    let hits = selection.iter().enumerate().filter(|(_, (candidate, verdict))| {
+        let outline = &candidate.bubble.outline;
+        (outline.x - spot.x).abs() <= outline.xx + outline.xy.abs() + slack
+            && is_shown(*verdict)
+            && outline.relative_distance(spot.x, spot.y) <= 1.0 + slack / outline.radius()
+    });
+    let radii = hits.map(|(index, (candidate, _))| (index, candidate.bubble.outline.radius()));
+    radii.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+}
+
+pub fn card(ui: &mut Ui, measurement: &Measurement, index: usize) {
+    let (bubble, verdict) =
+        (&measurement.selection.candidates()[index].bubble, measurement.selection.verdicts()[index]);
+    let palette = theme::palette(ui);
+    ui.spacing_mut().item_spacing.y = 4.0;
+    ui.spacing_mut().interact_size.y = 14.0;
+    ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Extend);
+    ui.label(
+        RichText::new(format!("{} {}", if verdict.has_row() { "Bubble" } else { "Candidate" }, index + 1)).strong(),
+    );
+    ui.colored_label(if verdict == Verdict::Counted { palette.weak_text } else { palette.warning }, verdict.describe());
+    Grid::new("values").spacing([16.0, 3.0]).show(ui, |ui| {
+        for quantity in Quantity::ALL {
+            let is_reason = [Verdict::Below(quantity), Verdict::Above(quantity)].contains(&verdict);
+            let unit = if quantity == Quantity::Diameter { " px" } else { "" };
+            ui.weak(quantity.name());
+            ui.colored_label(
+                if is_reason { palette.warning } else { palette.text },
+                format!("{:.2}{unit}", quantity.of(bubble)),
+            );
+            ui.end_row();
+        }
+        ui.weak("Centre");
+        ui.label(format!("x {:.1}  y {:.1}", bubble.outline.x, bubble.outline.y));
+    });
+}

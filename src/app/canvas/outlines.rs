@@ -1,0 +1,136 @@
+//! Draws outlines. A small one is a single textured square, so 100,000 fit into a frame of the window.
+
+use std::f32::consts::TAU;
+
+use eframe::egui::emath::TSTransform;
+use eframe::egui::epaint::Vertex;
+use eframe::egui::{
+    Color32, ColorImage, Context, Mesh, Painter, Pos2, Rect, Shape, Stroke, TextureHandle, TextureOptions, pos2, vec2,
+};
+
+use crate::app::theme;
+use crate::export::HALO_OPACITY;
+use crate::model::Outline;
+
+/// Rings of radius 1 to 32 screen pixels, four to each doubling. Larger outlines are drawn as lines.
+const RINGS: usize = 21;
+const RINGS_PER_DOUBLING: f32 = 4.0;
+/// Room round a ring for its line and halo, in screen pixels.
+const RING_MARGIN: f32 = 3.0;
+const CELL: usize = 72;
+const LINE_WIDTH: f32 = 1.5;
+const DASH_PERIOD: f32 = 8.0;
+
+#[derive(Clone, Copy)]
+pub struct Pen {
+    pub colour: Color32,
+    pub is_dashed: bool,
+}
+
+#[derive(Default)]
+pub struct Outlines {
+    rings: Option<TextureHandle>,
+}
+
+impl Outlines {
+    pub fn paint<'a>(
+        &mut self,
+        painter: &Painter,
+        screen_from_image: TSTransform,
+        outlines: impl Iterator<Item = (&'a Outline, Pen)>,
+    ) {
+        let rings = self.rings.get_or_insert_with(|| upload_rings(painter.ctx()));
+        let mut mesh = Mesh::with_texture(rings.id());
+        let most = outlines.size_hint().1.unwrap_or(0);
+        mesh.reserve_vertices(4 * most);
+        mesh.reserve_triangles(2 * most);
+        let magnification = screen_from_image.scaling * painter.pixels_per_point();
+        let sight = screen_from_image.inverse() * painter.clip_rect().expand(RING_MARGIN);
+        let cells: [_; RINGS] = std::array::from_fn(Cell::new);
+        for (outline, pen) in outlines {
+            if !sight.expand(outline.xx.max(outline.yy) + outline.xy.abs()).contains(pos2(outline.x, outline.y)) {
+                continue;
+            }
+            let radius = outline.radius() * magnification;
+            let ring = if radius <= 1.0 { 0 } else { (radius.log2() * RINGS_PER_DOUBLING + 0.5) as usize };
+            match cells.get(ring) {
+                // No ring is drawn below one pixel, so that a bubble stays visible.
+                Some(cell) => cell.add_to(&mut mesh, outline, (1.0 / radius).max(1.0), pen, screen_from_image),
+                None => paint_line(painter, screen_from_image, outline, pen, LINE_WIDTH),
+            }
+        }
+        painter.add(mesh);
+    }
+}
+
+pub fn paint_line(painter: &Painter, screen_from_image: TSTransform, outline: &Outline, pen: Pen, pixels_wide: f32) {
+    let radius = outline.radius() * screen_from_image.scaling;
+    let corners = (8.0 * radius.sqrt()).clamp(16.0, 720.0) as usize;
+    let points: Vec<_> = (0..corners)
+        .map(|corner| (corner as f32 * TAU / corners as f32).sin_cos())
+        .map(|(sin, cos)| screen_from_image * Pos2::from(outline.point(cos, sin)))
+        .collect();
+    let width = pixels_wide / painter.pixels_per_point();
+    for stroke in [Stroke::new(width + 1.5 / painter.pixels_per_point(), theme::halo()), Stroke::new(width, pen.colour)]
+    {
+        if pen.is_dashed {
+            // A vast outline keeps a bounded number of dashes.
+            let (period, closed) = (DASH_PERIOD.max(radius / 40.0), [points.as_slice(), &points[..1]].concat());
+            painter.extend(Shape::dashed_line(&closed, stroke, 0.6 * period, 0.4 * period));
+        } else {
+            painter.add(Shape::closed_line(points.clone(), stroke));
+        }
+    }
+}
+
+fn ring_radius(ring: usize) -> f32 {
+    (ring as f32 / RINGS_PER_DOUBLING).exp2()
+}
+
+/// Where a ring lies in the texture: solid in the upper row, dashed in the lower.
+struct Cell {
+    /// Half the square's side, in radii.
+    reach: f32,
+    uv: [Rect; 2],
+}
+
+impl Cell {
+    fn new(ring: usize) -> Self {
+        let half_side = ring_radius(ring) + RING_MARGIN;
+        let size = 2.0 * half_side / CELL as f32 * vec2(1.0 / RINGS as f32, 0.5);
+        let uv = [0.25, 0.75].map(|v| Rect::from_center_size(pos2((ring as f32 + 0.5) / RINGS as f32, v), size));
+        Self { reach: half_side / ring_radius(ring), uv }
+    }
+
+    fn add_to(&self, mesh: &mut Mesh, outline: &Outline, enlargement: f32, pen: Pen, screen_from_image: TSTransform) {
+        let (centre, uv) = (screen_from_image * pos2(outline.x, outline.y), self.uv[usize::from(pen.is_dashed)]);
+        let stretch = self.reach * enlargement * screen_from_image.scaling;
+        let (across, down) = (stretch * vec2(outline.xx, outline.xy), stretch * vec2(outline.xy, outline.yy));
+        let first = mesh.vertices.len() as u32;
+        mesh.indices.extend([first, first + 1, first + 2, first + 2, first + 1, first + 3]);
+        mesh.vertices.extend([
+            Vertex { pos: centre - across - down, uv: uv.left_top(), color: pen.colour },
+            Vertex { pos: centre + across - down, uv: uv.right_top(), color: pen.colour },
+            Vertex { pos: centre - across + down, uv: uv.left_bottom(), color: pen.colour },
+            Vertex { pos: centre + across + down, uv: uv.right_bottom(), color: pen.colour },
+        ]);
+    }
+}
+
+/// White rings on a black halo: a tint colours the ring and leaves the halo dark.
+fn upload_rings(ctx: &Context) -> TextureHandle {
+    let texel = |x: usize, y: usize| {
+        let (radius, is_dashed) = (ring_radius(x / CELL), y >= CELL);
+        let offset = vec2((x % CELL) as f32, (y % CELL) as f32) - eframe::egui::Vec2::splat((CELL - 1) as f32 / 2.0);
+        let width = (0.7 + radius / 10.0).min(LINE_WIDTH);
+        let cover = |width: f32| (width / 2.0 + 0.5 - (offset.length() - radius).abs()).clamp(0.0, 1.0);
+        let dashes = (TAU * radius / DASH_PERIOD).round().max(4.0);
+        let ink = if is_dashed { (1.0 + 2.0 * (offset.angle() * dashes).cos()).clamp(0.0, 1.0) } else { 1.0 };
+        let halo = HALO_OPACITY * cover(width + 1.5) * (radius / 6.0).min(1.0);
+        let (white, alpha) = (255.0 * ink * cover(width), 255.0 * ink * (cover(width) + halo * (1.0 - cover(width))));
+        [white as u8, white as u8, white as u8, alpha as u8]
+    };
+    let size = [RINGS * CELL, 2 * CELL];
+    let rgba: Vec<u8> = (0..size[0] * size[1]).flat_map(|index| texel(index % size[0], index / size[0])).collect();
+    ctx.load_texture("rings", ColorImage::from_rgba_premultiplied(size, &rgba), TextureOptions::LINEAR)
+}

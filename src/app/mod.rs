@@ -1,0 +1,67 @@
+//! The window. Nothing else knows egui.
+//!
+//! The interface thread never reads a file, opens a dialog or waits for a device:
+//! `worker`, `errands` and `dialogs` do that on threads of their own.
+
+mod actions;
+mod canvas;
+mod commands;
+mod dialogs;
+mod errands;
+mod examples;
+mod exports;
+mod mailbox;
+mod notices;
+mod panels;
+mod theme;
+mod widgets;
+mod window;
+mod worker;
+mod workspace;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use eframe::egui::ViewportBuilder;
+
+use crate::detect::EngineChoice;
+use crate::model::Problem;
+pub use window::App;
+
+const APP_ID: &str = "bubblescope";
+
+pub struct Launch {
+    pub paths: Vec<PathBuf>,
+    pub engine: EngineChoice,
+    /// Without the system's file dialogs, paths are typed into a box.
+    pub has_system_dialogs: bool,
+    /// Where the app keeps files of its own.
+    pub data_folder: PathBuf,
+}
+
+impl Default for Launch {
+    fn default() -> Self {
+        let data_folder = eframe::storage_dir(APP_ID).unwrap_or_else(|| std::env::temp_dir().join(APP_ID));
+        Self { paths: Vec::new(), engine: EngineChoice::default(), has_system_dialogs: true, data_folder }
+    }
+}
+
+pub fn run(launch: Launch) -> ExitCode {
+    let viewport = ViewportBuilder::default()
+        .with_app_id(APP_ID)
+        .with_title("Bubblescope")
+        .with_inner_size([1320.0, 820.0])
+        .with_min_inner_size([900.0, 540.0])
+        .with_drag_and_drop(true);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    match eframe::run_native(APP_ID, options, Box::new(|context| Ok(Box::new(App::new(&context.egui_ctx, launch))))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let remedy =
+                "Start it on a desktop with a graphics driver, or use `bubblescope detect`, which needs neither";
+            writeln!(io::stderr(), "error: {}", Problem::new("The window cannot open", error, remedy)).ok();
+            ExitCode::FAILURE
+        }
+    }
+}

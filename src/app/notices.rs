@@ -1,0 +1,90 @@
+//! Messages in a corner of the canvas. Good news fades; problems stay until they are dismissed.
+
+use std::time::Duration;
+
+use eframe::egui::{Align, Align2, Area, Id, Label, Layout, Order, Rect, Ui, vec2};
+use lucide_icons::Icon;
+
+use super::{theme, widgets};
+use crate::model::Problem;
+
+const SECONDS_SHOWN: f64 = 6.0;
+const MOST_SHOWN: usize = 4;
+const TEXT_WIDTH: f32 = 300.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Success,
+    Warning,
+    Error,
+}
+
+struct Notice {
+    level: Level,
+    text: String,
+    first_shown: Option<f64>,
+}
+
+#[derive(Default)]
+pub struct Notices(Vec<Notice>);
+
+impl Notices {
+    pub fn success(&mut self, text: String) {
+        self.add(Level::Success, text);
+    }
+
+    pub fn warning(&mut self, problem: &Problem) {
+        self.add(Level::Warning, problem.to_string());
+    }
+
+    pub fn error(&mut self, problem: &Problem) {
+        self.add(Level::Error, problem.to_string());
+    }
+
+    fn add(&mut self, level: Level, text: String) {
+        self.0.retain(|notice| notice.text != text);
+        self.0.insert(0, Notice { level, text, first_shown: None });
+    }
+
+    pub fn show(&mut self, ui: &Ui, within: Rect) {
+        if self.0.is_empty() {
+            return;
+        }
+        let corner = within.right_bottom() - vec2(10.0, 10.0);
+        let area =
+            Area::new(Id::unique("notices")).order(Order::Foreground).pivot(Align2::RIGHT_BOTTOM).fixed_pos(corner);
+        area.show(ui.ctx(), |ui| {
+            let mut places = 0..MOST_SHOWN;
+            self.0.retain_mut(|notice| places.next().is_none() || notice.show(ui));
+        });
+    }
+}
+
+impl Notice {
+    /// Returns whether it stays.
+    fn show(&mut self, ui: &mut Ui) -> bool {
+        let palette = theme::palette(ui);
+        let (icon, colour) = match self.level {
+            Level::Success => (Icon::CircleCheck, palette.success),
+            Level::Warning => (Icon::TriangleAlert, palette.warning),
+            Level::Error => (Icon::CircleAlert, palette.error),
+        };
+        let row = |ui: &mut Ui| {
+            ui.label(theme::icon(icon).color(colour));
+            ui.allocate_ui_with_layout(vec2(TEXT_WIDTH, 0.0), Layout::top_down(Align::Min), |ui| {
+                ui.set_width(TEXT_WIDTH);
+                ui.add(Label::new(&self.text).wrap().selectable(true));
+            });
+            widgets::icon_button(ui, Icon::X, "Dismiss").clicked()
+        };
+        let is_dismissed = theme::card(ui).show(ui, |ui| ui.horizontal_top(row).inner).inner;
+
+        let now = ui.input(|input| input.time);
+        let seconds_left = *self.first_shown.get_or_insert(now) + SECONDS_SHOWN - now;
+        let fades = self.level == Level::Success;
+        if fades {
+            ui.ctx().request_repaint_after(Duration::from_secs_f64(seconds_left.max(0.0)));
+        }
+        !is_dismissed && (!fades || seconds_left > 0.0)
+    }
+}

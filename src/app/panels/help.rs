@@ -1,0 +1,39 @@
+//! The list of keys and mouse actions.
+
+use eframe::egui::{Context, Grid, ScrollArea};
+
+use crate::app::commands::Command;
+use crate::app::widgets;
+use crate::detect::detector_id;
+
+const MOUSE: [(&str, &str); 4] = [
+    ("Zoom at the pointer", "Scroll"),
+    ("Pan", "Drag"),
+    ("Fit the picture", "Double-click"),
+    ("See a bubble's values", "Point at it"),
+];
+
+/// Returns whether it stays open.
+pub fn help(ctx: &Context) -> bool {
+    let keys = Command::KEYED
+        .map(Command::spec)
+        .into_iter()
+        .filter_map(|spec| Some((spec.name, ctx.format_shortcut(&spec.shortcut?))));
+    let (is_closed, is_dismissed) = widgets::modal(ctx, Command::Help.spec().name, |ui| {
+        ScrollArea::vertical().max_height(0.6 * ctx.content_rect().height()).auto_shrink([false, true]).show(
+            ui,
+            |ui| {
+                Grid::new("keys").min_col_width(220.0).spacing([8.0, 0.0]).show(ui, |ui| {
+                    for (action, how) in MOUSE.map(|(action, how)| (action, how.to_owned())).into_iter().chain(keys) {
+                        ui.label(action.trim_end_matches('…'));
+                        ui.weak(how);
+                        ui.end_row();
+                    }
+                });
+            },
+        );
+        let version = format!("Bubblescope {}, detector {}", env!("CARGO_PKG_VERSION"), detector_id());
+        widgets::row(ui, |ui| drop(ui.weak(version)), |ui| ui.button("Close").clicked())
+    });
+    !is_closed && !is_dismissed
+}

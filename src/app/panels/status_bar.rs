@@ -1,0 +1,64 @@
+//! The engine and its time, work in the background, and the pixel under the pointer.
+
+use eframe::egui::{Pos2, Ui};
+use lucide_icons::Icon;
+
+use crate::app::window::App;
+use crate::app::{theme, widgets};
+use crate::detect::Fallback;
+use crate::model::{Frame, Pixels, counted};
+
+impl App {
+    pub(in crate::app) fn status_bar(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().interact_size.y = 16.0;
+        let facts = self.workspace.current_picture().map(|picture| describe(picture.frame(), self.canvas.pointer));
+        widgets::row(ui, |ui| self.engine_status(ui), |ui| ui.weak(facts.unwrap_or_default()));
+    }
+
+    fn engine_status(&mut self, ui: &mut Ui) {
+        let palette = theme::palette(ui);
+        let used = self.workspace.current_measurement().map(|measurement| measurement.found.engine.clone());
+        let mut text = match (used, self.workspace.current()) {
+            (Some(engine), Some(sample)) => format!("{engine} · {:.1} ms", sample.time.as_secs_f32() * 1e3),
+            _ => self.workspace.engine_name.clone().unwrap_or_default(),
+        };
+        if self.workspace.waiting() > 0 {
+            text += &format!(
+                "{}{} to go",
+                if text.is_empty() { "" } else { " · " },
+                counted(self.workspace.waiting(), "sample")
+            );
+        }
+        if self.errands.is_writing() {
+            text += " · Saving…";
+            ui.ctx().request_repaint_after_secs(0.1);
+        }
+        let (icon, help) = match &self.workspace.fallback {
+            Some(Fallback::Failed(problem)) => {
+                (theme::icon(Icon::TriangleAlert).color(palette.warning), problem.to_string())
+            }
+            Some(Fallback::NoGpu(cause)) => {
+                (theme::icon(Icon::Cpu).weak(), format!("The CPU does the work, because {cause}."))
+            }
+            None => (theme::icon(Icon::Cpu).weak(), "What found the bubbles, and how long it took.".to_owned()),
+        };
+        (ui.label(icon) | ui.weak(text)).on_hover_text(help);
+    }
+}
+
+fn describe(frame: &Frame, pointer: Option<Pos2>) -> String {
+    let (depth, decimals) = match frame.pixels() {
+        Pixels::U8(_) => ("8-bit", 0),
+        Pixels::U16(_) => ("16-bit", 0),
+        Pixels::F32(_) => ("float", 3),
+    };
+    let under_pointer =
+        pointer.map(|spot| (spot.x as usize, spot.y as usize)).map(|(x, y)| match frame.samples_at(x, y)[..] {
+            [grey] => format!("x {x}  y {y} · grey {grey:.decimals$} · "),
+            [red, green, blue] => {
+                format!("x {x}  y {y} · RGB {red:.decimals$} {green:.decimals$} {blue:.decimals$} · ")
+            }
+            _ => String::new(),
+        });
+    format!("{}{} × {} px, {depth}", under_pointer.unwrap_or_default(), frame.width(), frame.height())
+}

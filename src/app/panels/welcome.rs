@@ -1,0 +1,104 @@
+//! What an empty window shows: how to begin, and examples to try.
+
+use std::thread;
+
+use eframe::egui::{
+    Align2, Button, Context, CursorIcon, FontId, Image, Rect, Response, RichText, Role, Sense, Stroke, StrokeKind,
+    TextureHandle, TextureOptions, Ui, UiBuilder, WidgetInfo, vec2,
+};
+use lucide_icons::Icon;
+
+use crate::app::canvas::colour_image;
+use crate::app::commands::Command;
+use crate::app::examples::{EXAMPLES, Example};
+use crate::app::mailbox::Mailbox;
+use crate::app::window::App;
+use crate::app::{theme, widgets};
+
+const CARD_WIDTH: f32 = 240.0;
+const CARD_GAP: f32 = 16.0;
+const PREVIEW_HEIGHT: f32 = 160.0;
+const CONTENT_HEIGHT: f32 = 440.0;
+
+#[derive(Default)]
+pub struct Welcome {
+    arriving: Option<Mailbox<TextureHandle>>,
+    previews: Vec<TextureHandle>,
+}
+
+impl Welcome {
+    fn load_previews(&mut self, ctx: &Context) {
+        let arriving = self.arriving.get_or_insert_with(|| {
+            let (mailbox, ctx) = (Mailbox::new(ctx), ctx.clone());
+            let address = mailbox.address();
+            thread::spawn(move || {
+                for frame in EXAMPLES.iter().map_while(Example::preview) {
+                    address.send(ctx.load_texture(
+                        "example",
+                        colour_image(&frame, [0, 0], frame.size()),
+                        TextureOptions::LINEAR,
+                    ));
+                }
+            });
+            mailbox
+        });
+        self.previews.extend(std::iter::from_fn(|| arriving.take()));
+    }
+}
+
+impl App {
+    pub(in crate::app) fn welcome_screen(&mut self, ui: &mut Ui) {
+        self.welcome.load_previews(ui.ctx());
+        let width = EXAMPLES.len() as f32 * (CARD_WIDTH + CARD_GAP) - CARD_GAP;
+        let content = Rect::from_center_size(ui.max_rect().center(), vec2(width, CONTENT_HEIGHT));
+        ui.scope_builder(UiBuilder::new().max_rect(content), |ui| {
+            ui.label(RichText::new("Bubblescope").size(theme::FIGURE_SIZE).strong());
+            ui.label(
+                RichText::new("Open a photo of bubbles, and see each one outlined, counted and sized.").size(15.0),
+            );
+            ui.add_space(12.0);
+            ui.horizontal(|ui| {
+                ui.spacing_mut().button_padding = vec2(14.0, 8.0);
+                let [pictures, folder] = [Command::OpenPictures, Command::OpenFolder];
+                self.offer(ui, pictures, widgets::primary_button(ui, Some(Icon::ImagePlus), pictures.spec().name));
+                self.offer(ui, folder, Button::new((theme::icon(Icon::FolderOpen), folder.spec().name)));
+                ui.weak("or drop them here: PNG, JPEG, TIFF or BMP");
+            });
+            ui.add_space(36.0);
+            widgets::section_title(ui, "Try a rendered example");
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = CARD_GAP;
+                for (index, example) in EXAMPLES.iter().enumerate() {
+                    if card(ui, example, self.welcome.previews.get(index)).clicked() {
+                        self.run(Command::OpenExample(index), ui.ctx());
+                    }
+                }
+            });
+        });
+    }
+}
+
+fn card(ui: &mut Ui, example: &Example, preview: Option<&TextureHandle>) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(CARD_WIDTH, PREVIEW_HEIGHT + 48.0), Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, example.title));
+    let (palette, picture) = (theme::palette(ui), Rect::from_min_size(rect.min, vec2(CARD_WIDTH, PREVIEW_HEIGHT)));
+    ui.painter().rect_filled(picture, 6, palette.sunken);
+    if let Some(preview) = preview {
+        Image::new(preview).corner_radius(6).paint_at(ui, picture);
+    }
+    if response.hovered() || response.has_focus() {
+        ui.painter().rect_stroke(picture, 6, Stroke::new(2.0, palette.accent), StrokeKind::Outside);
+    }
+    for (text, drop, size, colour) in
+        [(example.title, 10.0, 13.0, palette.strong_text), (example.caption, 28.0, 12.0, palette.weak_text)]
+    {
+        ui.painter().text(
+            picture.left_bottom() + vec2(0.0, drop),
+            Align2::LEFT_TOP,
+            text,
+            FontId::proportional(size),
+            colour,
+        );
+    }
+    response.on_hover_cursor(CursorIcon::PointingHand)
+}

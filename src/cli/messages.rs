@@ -1,0 +1,92 @@
+//! Errors, warnings and progress on stderr, and the exit code that follows from them.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::detect::{Detector, Fallback};
+use crate::model::Problem;
+
+/// Why a command ended early.
+pub enum Stop {
+    Failed(Problem),
+    /// The reader of standard output has all that it wants, as `head` does.
+    PipeClosed,
+}
+
+impl From<Problem> for Stop {
+    fn from(problem: Problem) -> Self {
+        Self::Failed(problem)
+    }
+}
+
+impl Stop {
+    pub fn writing(path: &Path, error: &io::Error) -> Self {
+        if error.kind() == io::ErrorKind::BrokenPipe { Self::PipeClosed } else { Problem::writing(path, error).into() }
+    }
+}
+
+/// Unlike `println!`, this does not panic on a closed pipe or a full disk.
+pub fn print_line(line: &str) -> Result<(), Stop> {
+    writeln!(io::stdout(), "{line}").map_err(|error| Stop::writing(Path::new("standard output"), &error))
+}
+
+/// A file's name must neither start a line of its own nor steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+pub struct Messages {
+    progress: ProgressBar,
+    has_failed: bool,
+}
+
+impl Default for Messages {
+    fn default() -> Self {
+        Self { progress: ProgressBar::hidden(), has_failed: false }
+    }
+}
+
+impl Messages {
+    /// The bar shows only on a terminal.
+    pub fn start_progress(&mut self, steps: usize) {
+        if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left") {
+            self.progress = ProgressBar::new(steps as u64).with_style(style);
+        }
+    }
+
+    pub fn progress(&self) -> &ProgressBar {
+        &self.progress
+    }
+
+    pub fn error(&mut self, problem: &Problem) {
+        self.has_failed = true;
+        self.say("error", problem);
+    }
+
+    pub fn warning(&self, problem: &Problem) {
+        self.say("warning", problem);
+    }
+
+    /// Having no GPU is no fault, and gets no warning.
+    pub fn warn_of_fallback(&self, detector: &Detector) {
+        if let Some(Fallback::Failed(problem)) = detector.fallback() {
+            self.warning(problem);
+        }
+    }
+
+    pub fn finish(mut self, outcome: Result<(), Stop>) -> ExitCode {
+        self.progress.finish_and_clear();
+        if let Err(Stop::Failed(problem)) = outcome {
+            self.error(&problem);
+        }
+        if self.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+
+    fn say(&self, level: &str, problem: &Problem) {
+        // With stderr gone there is nobody left to tell.
+        self.progress.suspend(|| writeln!(io::stderr(), "{level}: {}", printable(&problem.to_string())).ok());
+    }
+}

@@ -1,0 +1,40 @@
+//! The command line: arguments, messages and exit codes.
+
+mod args;
+mod bench;
+mod detect;
+mod devices;
+mod info;
+mod messages;
+mod outputs;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::detect::EngineChoice;
+use args::{Args, Command};
+use messages::Messages;
+
+/// What is left to do after the arguments were acted on.
+pub enum Next {
+    Exit(ExitCode),
+    OpenWindow { paths: Vec<PathBuf>, engine: EngineChoice },
+}
+
+/// A wrong call ends the process here, with code 2.
+pub fn run() -> Next {
+    let args = Args::parse();
+    let Some(command) = args.command else {
+        return Next::OpenWindow { paths: args.paths, engine: args.engine.choice() };
+    };
+    let mut messages = Messages::default();
+    let outcome = match command {
+        Command::Detect(args) => detect::run(&args, &mut messages),
+        Command::Info(args) => info::run(&args, &mut messages),
+        Command::Devices => devices::run(),
+        Command::Bench(args) => bench::run(&args, &mut messages),
+    };
+    Next::Exit(messages.finish(outcome))
+}

@@ -1,0 +1,98 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::model::Problem;
+use crate::source::{self, Kind};
+
+/// Written beside its target and renamed into place. Dropped without `commit`, it leaves no trace.
+pub struct AtomicFile {
+    writer: BufWriter<File>,
+    /// The temporary file and its target. Devices and pipes are written directly.
+    rename: Option<(TempPath, PathBuf)>,
+}
+
+impl AtomicFile {
+    /// Refuses to replace one of `inputs`, or any picture that is not our own export.
+    pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self, Problem> {
+        let existing = path.canonicalize().ok();
+        let is_input = |target| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| &input == target));
+        if existing.as_ref().is_some_and(is_input) {
+            return Err(Problem::file(path, "it is an input, which is never overwritten", "Choose another name"));
+        }
+        if source::kind_of(path) == Kind::Picture {
+            return Err(Problem::file(path, "it is a photo, which is never overwritten", "Choose another name"));
+        }
+        Self::open(existing.unwrap_or_else(|| path.to_owned())).map_err(|error| Problem::writing(path, &error))
+    }
+
+    fn open(target: PathBuf) -> io::Result<Self> {
+        let existing = fs::metadata(&target).ok();
+        match &existing {
+            Some(old) if !old.is_file() => {
+                return Ok(Self { writer: BufWriter::new(File::create(target)?), rename: None });
+            }
+            Some(old) if old.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+            _ => {}
+        }
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Made like any new file, because `tempfile`'s own are hidden from the user's colleagues.
+        let made = tempfile::Builder::new().prefix(".bubblescope-").make_in(folder, |path| File::create_new(path))?;
+        let (file, temporary) = made.into_parts();
+        if let Some(old) = existing {
+            // Memory sticks and some network drives have no permissions to keep.
+            file.set_permissions(old.permissions()).ok();
+        }
+        Ok(Self { writer: BufWriter::new(file), rename: Some((temporary, target)) })
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        let file = self.writer.into_inner()?;
+        let Some((temporary, target)) = self.rename else { return Ok(()) };
+        file.sync_all()?;
+        drop(file);
+        Ok(temporary.persist(target)?)
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+pub fn write_file(
+    path: &Path,
+    inputs: &[PathBuf],
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Problem> {
+    let mut file = AtomicFile::create(path, inputs)?;
+    content(&mut file).and_then(|()| file.commit()).map_err(|error| Problem::writing(path, &error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("table.csv");
+        fs::write(&path, "old").unwrap();
+        let problem = write_file(&path, &[], |out| {
+            out.write_all(&[b'x'; 100_000])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert_eq!(problem.unwrap_err().cause, "the disk is full");
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,11 @@
+//! Files and folders to frames.
+
+mod folder;
+mod signature;
+mod still;
+mod text;
+
+pub use folder::{expand, pictures_in};
+pub use signature::{Kind, OUR_SOFTWARE, STILL_EXTENSIONS, kind_of};
+pub use still::{decode_still, read_still};
+pub use text::read_text;
