@@ -44,7 +44,7 @@ inline float summit(local const float *slopes, int index)
     return index - MIDDLE + (bend == 0.0f ? 0.0f : clamp(0.5f * (after - before) / bend, -0.5f, 0.5f));
 }
 
-inline Edge shared_edge(local const float *slopes)
+inline void find_shared_edge(local const float *slopes, Edge *edge)
 {
     float rise, fall;
     const int rising = best_peak(slopes, 1.0f, 0.0f, &rise);
@@ -66,8 +66,7 @@ inline Edge shared_edge(local const float *slopes)
     while (trough > 1 && polarity * slopes[trough - 1] < polarity * slopes[trough]) trough--;
     const int is_thin = polarity * slopes[trough] < -THIN_STRENGTH * strength
                         && position - summit(slopes, trough) < THIN_DISTANCE * width;
-    const Edge edge = { polarity, position, strength, width, inner, outer, is_thin };
-    return edge;
+    *edge = (Edge){ polarity, position, strength, width, inner, outer, is_thin };
 }
 
 // Returns the position and the strength.

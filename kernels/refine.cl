@@ -30,11 +30,14 @@ inline float2 point_of(Outline o, float2 unit)
     return (float2)(o.x + o.xx * unit.x + o.xy * unit.y, o.y + o.xy * unit.x + o.yy * unit.y);
 }
 
-inline Outline changed(Outline o, const float *change)
+// Structs are returned through pointers: Oclgrind cannot run what Clang makes of the other way.
+inline void apply(const float *change, Outline *o)
 {
-    const Outline moved = { o.x + change[0], o.y + change[1], o.xx + change[2] + change[3],
-                            o.yy + change[2] - change[3], o.xy + change[4] };
-    return moved;
+    o->x += change[0];
+    o->y += change[1];
+    o->xx = o->xx + change[2] + change[3];
+    o->yy = o->yy + change[2] - change[3];
+    o->xy += change[4];
 }
 
 inline bool is_near(Outline a, Outline b)
@@ -163,7 +166,8 @@ kernel void refine(global const ushort *plane, int2 size, global const float2 *d
         SYNC;
         FOR_SHARE(i, SLOPES) mean[i] = mean_slope(rays, i);
         SYNC;
-        const Edge edge = shared_edge(mean);
+        Edge edge;
+        find_shared_edge(mean, &edge);
         FOR_SHARE(r, RAYS) {
             const float2 found = edge_on_ray(&edge, rays[r].slopes);
             rays[r].terms[UNKNOWNS] = found.x * step;
@@ -184,7 +188,8 @@ kernel void refine(global const ushort *plane, int2 size, global const float2 *d
 
         blur = step * sqrt(fmax(edge.width * edge.width - SMOOTHING_VARIANCE, 0.1f));
         rating = rate(rays, &edge);
-        const Outline moved = changed(outline, change);
+        Outline moved = outline;
+        apply(change, &moved);
         is_found = rating.y >= LEAST_SUPPORT && is_near(moved, proposed);
         is_trusted = is_found && !edge.is_thin;
         if (is_found) outline = moved;
@@ -198,7 +203,8 @@ kernel void refine(global const ushort *plane, int2 size, global const float2 *d
     }
 
     const float curvature[UNKNOWNS] = { 0.0f, 0.0f, fmin(blur * blur / (2.0f * radius), 0.1f * radius), 0.0f, 0.0f };
-    outline = is_trusted ? changed(outline, curvature) : proposed;
+    apply(curvature, &outline);
+    if (!is_trusted) outline = proposed;
     global float *rim = rims + get_group_id(0) * RIM_FLOATS;
     if (get_local_id(0) == 0)
         vstore8((float8)(outline.x, outline.y, outline.xx, outline.yy, outline.xy, blur, rating), 0, rim);

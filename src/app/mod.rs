@@ -51,7 +51,7 @@ pub fn run(launch: Launch) -> ExitCode {
     let viewport = ViewportBuilder::default()
         .with_app_id(APP_ID)
         .with_title("Bubblescope")
-        .with_inner_size([1320.0, 820.0])
+        .with_inner_size([1280.0, 720.0])
         .with_min_inner_size([900.0, 540.0])
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 
 use bytemuck::Pod;
 
+use crate::model::parse_number;
+
 /// A stage's input or output.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Buffer {
@@ -36,7 +38,12 @@ impl Buffer {
 ///
 /// Spreadsheets also save it with semicolons or tabs, and then a comma is a decimal one.
 pub fn parse<const LANES: usize>(text: &str) -> Result<Vec<(u64, [f32; LANES])>, String> {
-    let delimiter = [';', '\t'].into_iter().find(|&mark| text.contains(mark)).unwrap_or(',');
+    let first_line =
+        text.lines().find(|line| line.contains(|letter: char| letter.is_alphanumeric())).unwrap_or_default();
+    let starts_with_number = |&mark: &char| {
+        first_line.split_once(mark).is_some_and(|(first, _)| parse_number(first.trim_matches('"')).is_some())
+    };
+    let delimiter = [';', '\t'].into_iter().find(starts_with_number).unwrap_or(',');
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
@@ -55,8 +62,7 @@ pub fn parse<const LANES: usize>(text: &str) -> Result<Vec<(u64, [f32; LANES])>,
         }
         let mut entry = [0.0; LANES];
         for (value, field) in entry.iter_mut().zip(&record) {
-            let number =
-                crate::model::parse_number(field).map(|number| number as f32).filter(|number| number.is_finite());
+            let number = parse_number(field).map(|number| number as f32).filter(|number| number.is_finite());
             *value = number.ok_or_else(|| format!("line {line} has {field:.40?} where a number belongs"))?;
         }
         entries.push((line, entry));
@@ -79,7 +85,7 @@ mod tests {
 
     #[test]
     fn surplus_columns_are_ignored_and_missing_ones_are_named() {
-        assert_eq!(parse::<2>("1,2,three\n").unwrap(), [(1, [1.0, 2.0])]);
+        assert_eq!(parse::<2>("1,2,three; four\n").unwrap(), [(1, [1.0, 2.0])]);
         assert_eq!(parse::<2>("1,2\n3\n").unwrap_err(), "line 2 has 1 of the 2 columns needed");
         assert_eq!(parse::<2>("x,y\n").unwrap_err(), "line 1 has \"x\" where a number belongs");
     }

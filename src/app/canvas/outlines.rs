@@ -18,7 +18,7 @@ const RINGS_PER_DOUBLING: f32 = 4.0;
 /// Room round a ring for its line and halo, in screen pixels.
 const RING_MARGIN: f32 = 3.0;
 const CELL: usize = 72;
-const LINE_WIDTH: f32 = 1.5;
+const LINE_WIDTH: f32 = 1.8;
 const DASH_PERIOD: f32 = 8.0;
 
 #[derive(Clone, Copy)]
@@ -122,7 +122,7 @@ fn upload_rings(ctx: &Context) -> TextureHandle {
     let texel = |x: usize, y: usize| {
         let (radius, is_dashed) = (ring_radius(x / CELL), y >= CELL);
         let offset = vec2((x % CELL) as f32, (y % CELL) as f32) - eframe::egui::Vec2::splat((CELL - 1) as f32 / 2.0);
-        let width = (0.7 + radius / 10.0).min(LINE_WIDTH);
+        let width = (1.0 + radius / 8.0).min(LINE_WIDTH);
         let cover = |width: f32| (width / 2.0 + 0.5 - (offset.length() - radius).abs()).clamp(0.0, 1.0);
         let dashes = (TAU * radius / DASH_PERIOD).round().max(4.0);
         let ink = if is_dashed { (1.0 + 2.0 * (offset.angle() * dashes).cos()).clamp(0.0, 1.0) } else { 1.0 };

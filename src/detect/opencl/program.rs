@@ -93,6 +93,8 @@ fn source(network: &Network, layers: &[(String, Blocking)], tuning: Tuning) -> S
     let define = |name: &str, value: String| format!("#undef {name}\n#define {name} {value}\n");
     let float = |value: f32| format!("({value:?}f)");
     let mut parts = vec![
+        // Clang writes to stderr about each loop that it leaves rolled, even with -w.
+        "#pragma clang diagnostic ignored \"-Wpass-failed\"\n".to_owned(),
         rim::kernel_parameters(),
         define("GROUP", tuning.sum_group.to_string()),
         define("RIM_GROUP", tuning.rim_group.to_string()),

@@ -1,0 +1,59 @@
+//! Times the real window while a threshold is dragged over 100,000 candidates in 24 megapixels.
+//!
+//! A frame is all that the interface thread does: selection, histograms, layout and tessellation.
+
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use bubblescope::app::{App, Launch};
+use eframe::egui::vec2;
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+const COLUMNS: u32 = 400;
+const ROWS: u32 = 250;
+const PITCH: u32 = 16;
+const FRAMES: usize = 200;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("crowd.bmp");
+    image::GrayImage::from_fn(COLUMNS * PITCH, ROWS * PITCH, crowd).save(&path)?;
+    let launch = Launch { paths: vec![path], data_folder: folder.path().into(), ..Launch::default() };
+    let mut window =
+        Harness::builder().with_size(vec2(1920.0, 1080.0)).build_eframe(|context| App::new(&context.egui_ctx, launch));
+    while window.query_by_label_contains(" ms").is_none() {
+        std::thread::sleep(Duration::from_millis(50));
+        window.step();
+    }
+    let headline = |window: &Harness<App>| window.get_by_label_contains(" bubbles").value().unwrap_or_default();
+    println!("before: {}", headline(&window));
+
+    // Left-out candidates are shown too, so every frame draws all 100,000.
+    window.get_by_label("Left-out candidates").click();
+    window.run_steps(10);
+    let slider = window.get_by_label("Diameter threshold").rect();
+    window.drag_at(slider.lerp_inside([0.03, 0.3]));
+    window.step();
+    let mut times: Vec<_> = (0..FRAMES)
+        .map(|frame| {
+            window.hover_at(slider.lerp_inside([0.1 + 0.3 * frame as f32 / FRAMES as f32, 0.3]));
+            let start = Instant::now();
+            window.step();
+            std::hint::black_box(window.ctx.tessellate(window.output().shapes.clone(), 1.0));
+            start.elapsed()
+        })
+        .collect();
+    times.sort();
+    println!("after:  {}", headline(&window));
+    println!("a frame: median {:.1?}, 95th percentile {:.1?}", times[FRAMES / 2], times[FRAMES * 95 / 100]);
+    Ok(())
+}
+
+fn crowd(x: u32, y: u32) -> image::Luma<u8> {
+    let radius = 3.5 + 0.25 * ((x / PITCH * 7 + y / PITCH * 3) % 11) as f32;
+    let [across, down] = [x, y].map(|place| (place % PITCH) as f32 - 7.5);
+    let distance = across.hypot(down);
+    let rim = (radius + 0.5 - distance).min(distance + 0.5 - 0.4 * radius).clamp(0.0, 1.0);
+    image::Luma([(200.0 - 160.0 * rim) as u8])
+}

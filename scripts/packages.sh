@@ -1,0 +1,23 @@
+# Sourced by the other scripts: installs the Debian or Ubuntu packages that are missing.
+
+BUILD_PACKAGES=(gcc libc6-dev)
+# The window loads these at run time, so nothing else would notice that they are missing.
+WINDOW_PACKAGES=(libvulkan1 mesa-vulkan-drivers libxkbcommon0 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 zenity)
+# OpenCL on the CPU, a simulator that checks the kernels, and Vulkan without a GPU.
+TEST_PACKAGES=(ocl-icd-libopencl1 pocl-opencl-icd oclgrind libvulkan1 mesa-vulkan-drivers)
+
+install_missing() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This system has no apt. If what follows fails, install its equivalents of: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing these system packages with apt: ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}

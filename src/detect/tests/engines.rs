@@ -1,0 +1,111 @@
+//! Whole frames through both engines, with the shipped network.
+
+use std::sync::{Arc, LazyLock};
+
+use super::scene::Scene;
+use super::{assert_close, device, job, programs};
+use crate::detect::engine::{Engine, Failure};
+use crate::detect::network::Network;
+use crate::detect::opencl::program::Program;
+use crate::detect::opencl::{Limits, OpenClEngine};
+use crate::detect::{CpuEngine, Job, plan};
+use crate::model::{Bubble, Pixels};
+
+static PROGRAMS: LazyLock<[Arc<Program>; 2]> = LazyLock::new(|| programs(Network::embedded()));
+
+fn limits() -> Limits {
+    Limits::for_device(&device())
+}
+
+fn opencl(limits: Limits) -> Box<dyn Engine> {
+    Box::new(OpenClEngine::with_program(PROGRAMS[0].clone(), limits))
+}
+
+fn engines() -> [Box<dyn Engine>; 3] {
+    [Box::new(CpuEngine::new()), opencl(limits()), Box::new(OpenClEngine::with_program(PROGRAMS[1].clone(), limits()))]
+}
+
+fn job_of(scene: &Scene) -> Job {
+    job([scene.width, scene.height], Pixels::U8(scene.pixels()))
+}
+
+fn detect(engine: &mut dyn Engine, job: &Job) -> Vec<Bubble> {
+    engine.submit(job.clone());
+    engine.collect().unwrap().unwrap().bubbles
+}
+
+/// Those that pass the default score.
+fn circles(bubbles: &[Bubble]) -> Vec<[f32; 3]> {
+    let sure = bubbles.iter().filter(|bubble| bubble.score >= 0.5);
+    sure.map(|bubble| [bubble.outline.x, bubble.outline.y, bubble.outline.radius()]).collect()
+}
+
+#[test]
+fn sizes_that_are_no_multiple_of_32_give_the_drawn_bubbles_on_every_engine() {
+    let mut engines = engines();
+    for (width, height) in [(201, 163), (41, 95), (333, 47)] {
+        let scene = Scene::grid(width, height, width as u64);
+        let results = engines.each_mut().map(|engine| circles(&detect(&mut **engine, &job_of(&scene))));
+        scene.assert_found(&results[0], 0.15);
+        for result in &results[1..] {
+            assert_close(result.as_flattened(), results[0].as_flattened(), 0.005);
+        }
+    }
+}
+
+#[test]
+fn flat_frames_down_to_one_pixel_have_no_bubbles() {
+    for mut engine in engines() {
+        for size in [[1, 1], [1, 50], [50, 1], [96, 64]] {
+            assert_eq!(detect(&mut *engine, &job(size, Pixels::U8(vec![128; size[0] * size[1]]))), []);
+        }
+    }
+}
+
+#[test]
+fn a_bubble_nearly_as_large_as_the_frame_is_found_once() {
+    let scene = Scene { width: 700, height: 600, bubbles: vec![[340.0, 305.0, 250.0]] };
+    let found = circles(&detect(&mut CpuEngine::new(), &job_of(&scene)));
+    scene.assert_found(&found.into_iter().filter(|circle| circle[2] > 150.0).collect::<Vec<_>>(), 0.5);
+}
+
+#[test]
+fn a_result_buffer_of_one_entry_grows_and_drops_nothing() {
+    let scene = Scene::grid(240, 200, 5);
+    let grown = detect(&mut *opencl(Limits { first_vote_capacity: 1, ..limits() }), &job_of(&scene));
+    scene.assert_found(&circles(&grown), 0.15);
+    assert_eq!(grown, detect(&mut *opencl(limits()), &job_of(&scene)));
+}
+
+#[test]
+fn tiles_give_the_result_of_the_whole_frame() {
+    let (scene, tile_pixels) = (Scene::grid(1010, 930, 6), 600_000);
+    let job = job_of(&scene);
+    assert!(plan::tiles(Network::embedded(), &plan::levels(job.frame.size())[..1], tile_pixels).len() >= 4);
+    let whole = Scene { bubbles: circles(&detect(&mut CpuEngine::new(), &job)), ..scene };
+    scene.assert_found(&whole.bubbles, 0.15);
+    // Winograd's own tiles fall elsewhere in a part of the frame, which moves the last bits.
+    whole.assert_found(&circles(&detect(&mut CpuEngine::with_tile_limit(tile_pixels), &job)), 1e-3);
+
+    let whole = detect(&mut *opencl(limits()), &job);
+    assert_eq!(detect(&mut *opencl(Limits { tile_pixels, first_vote_capacity: 1, ..limits() }), &job), whole);
+    let from_host = detect(&mut *opencl(Limits { tile_pixels, plane_pixels: 1000, ..limits() }), &job);
+    Scene { bubbles: circles(&whole), ..scene }.assert_found(&circles(&from_host), 0.005);
+}
+
+#[test]
+fn frames_in_flight_come_back_in_order_and_a_cancelled_one_harms_no_other() {
+    let scenes =
+        [(120, 80), (80, 200), (160, 160), (120, 80)].map(|(width, height)| Scene::grid(width, height, height as u64));
+    for mut engine in engines() {
+        let cancelled = job_of(&scenes[0]);
+        cancelled.progress.cancel();
+        engine.submit(cancelled);
+        scenes.iter().for_each(|scene| engine.submit(job_of(scene)));
+        assert_eq!(engine.collect().unwrap().unwrap_err(), Failure::Cancelled);
+        for scene in &scenes {
+            scene.assert_found(&circles(&engine.collect().unwrap().unwrap().bubbles), 0.15);
+        }
+        assert!(engine.collect().is_none());
+    }
+}

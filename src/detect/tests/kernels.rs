@@ -1,0 +1,159 @@
+//! The kernels before and after the network, against fixtures and against their twins.
+
+use std::sync::{Arc, LazyLock};
+
+use super::scene::Scene;
+use super::{assert_close, fixture, job, programs};
+use crate::detect::Job;
+use crate::detect::cpu::{self, prepare::Plane, tensor::Tensor};
+use crate::detect::network::Network;
+use crate::detect::opencl::prepare::Pyramid;
+use crate::detect::opencl::program::Program;
+use crate::detect::opencl::propose::Proposer;
+use crate::detect::opencl::queue::Queue;
+use crate::detect::opencl::{Limits, lane::Lane};
+use crate::detect::plan::{Level, Span, Tile};
+use crate::detect::rim::Rim;
+use crate::detect::stages::Stages;
+use crate::model::{Outline, Pixels};
+
+static PROGRAMS: LazyLock<[Arc<Program>; 2]> = LazyLock::new(|| programs(&Network::with_input(1)));
+
+struct Prepared {
+    grey: Vec<u16>,
+    shrunk: Vec<u16>,
+    /// The network's input, for a tile that overhangs the frame by two pixels.
+    input: Vec<f32>,
+}
+
+fn levels(job: &Job) -> [Level; 2] {
+    let [width, height] = job.frame.size();
+    [1, 4].map(|shrink| Level {
+        shrink,
+        width: width.div_ceil(shrink),
+        height: height.div_ceil(shrink),
+        radii: 0.0..1.0,
+    })
+}
+
+/// The CPU's result first, then each program's.
+fn prepared(job: &Job) -> Vec<Prepared> {
+    let [columns, rows] = job.frame.size().map(|side| Span { whole: 0..side + 2, core: 0..side + 2 });
+    let tile = Tile { level: 0, columns, rows };
+    let [width, height] = tile.size();
+
+    let (mut planes, mut tensor) = (Vec::new(), Tensor::default());
+    cpu::prepare::pyramid(job, 2, &mut planes);
+    cpu::prepare::cut(&planes[0], planes[0].scaling(), &tile, &mut tensor);
+    let input = (0..height).flat_map(|y| tensor.row(y)).copied().collect();
+    let mut results = vec![Prepared { grey: planes[0].values.clone(), shrunk: planes[1].values.clone(), input }];
+
+    for program in PROGRAMS.iter() {
+        let (mut queue, mut pyramid) = (Queue::new(program.clone()).unwrap(), Pyramid::default());
+        pyramid.fill(&mut queue, job, &levels(job)).unwrap();
+        let mut proposer = Proposer::new(&queue, 1).unwrap();
+        proposer.arrange(&mut queue, vec![tile.size()]).unwrap();
+        proposer.cut(&mut queue, 0, &pyramid.planes[0], [0, 0]).unwrap();
+        let bordered: Vec<f32> = queue.read(&proposer.slots[0], (width + 2) * (height + 1)).unwrap();
+        let input = bordered.chunks(width + 2).skip(1).flat_map(|row| &row[1..=width]).copied().collect();
+        let [grey, shrunk] =
+            [0, 1].map(|level| queue.read(&pyramid.planes[level].values, pyramid.planes[level].area()).unwrap());
+        results.push(Prepared { grey, shrunk, input });
+    }
+    results
+}
+
+fn whole_numbers<const LANES: usize>(name: &str) -> Vec<u16> {
+    fixture::<LANES>(name).as_flattened().iter().map(|&value| value as u16).collect()
+}
+
+#[test]
+fn grey_weighs_the_colours() {
+    let entries = fixture::<4>("grey");
+    let rgb = entries.iter().flat_map(|entry| &entry[..3]).map(|&sample| sample as u8).collect();
+    for result in prepared(&job([entries.len(), 1], Pixels::U8(rgb))) {
+        assert_eq!(result.grey, entries.iter().map(|entry| entry[3] as u16).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn shrink_averages_four_by_four() {
+    for result in prepared(&job([5, 5], Pixels::U16(whole_numbers::<5>("shrink-in")))) {
+        assert_eq!(result.shrunk, whole_numbers::<2>("shrink-out"));
+    }
+}
+
+#[test]
+fn moments_scaling_and_cut_normalise_the_tile() {
+    for result in prepared(&job([2, 2], Pixels::U16(whole_numbers::<2>("cut-in")))) {
+        assert_close(&result.input, fixture::<4>("cut-out").as_flattened(), 1e-5);
+    }
+}
+
+#[test]
+fn preparing_agrees_with_its_twin_at_every_depth() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for (kind, channels) in [(0, 1), (0, 3), (1, 1), (1, 3), (2, 1), (2, 3)] {
+        let size = [random.usize(1..70), random.usize(1..12)];
+        let samples = 0..size[0] * size[1] * channels;
+        let pixels = match kind {
+            0 => Pixels::U8(samples.map(|_| random.u8(..)).collect()),
+            1 => Pixels::U16(samples.map(|_| random.u16(..4096)).collect()),
+            _ => Pixels::F32(samples.map(|_| 9.0 * random.f32() - 2.0).collect()),
+        };
+        let results = prepared(&job(size, pixels));
+        for result in &results[1..] {
+            assert_eq!((&result.grey, &result.shrunk), (&results[0].grey, &results[0].shrunk));
+            assert_close(&result.input, &results[0].input, 1e-5);
+        }
+    }
+}
+
+/// The CPU's result first, then each program's.
+fn refined(job: &Job, outlines: &[Outline]) -> Vec<Vec<Rim>> {
+    let mut planes: Vec<Plane> = Vec::new();
+    cpu::prepare::pyramid(job, 1, &mut planes);
+    let on_device = PROGRAMS.iter().map(|program| {
+        let limits = Limits { first_vote_capacity: 1, ..Limits::for_device(&program.device) };
+        let mut lane = Lane::new(program.clone(), limits).unwrap();
+        lane.prepare(job, &levels(job)[..1]).unwrap();
+        lane.refine(outlines).unwrap()
+    });
+    [cpu::refine::refine(&planes[0], outlines)].into_iter().chain(on_device).collect()
+}
+
+#[test]
+fn refine_snaps_to_a_disc_and_measures_its_rim() {
+    let entries = fixture::<6>("refine");
+    let scene =
+        Scene { width: 100, height: 64, bubbles: entries.iter().map(|entry| [entry[3], entry[4], entry[5]]).collect() };
+    let proposed: Vec<_> = entries.iter().map(|entry| Outline::circle(entry[0], entry[1], entry[2])).collect();
+    for rims in refined(&job([100, 64], Pixels::U8(scene.draw(|_| 51.0, 204.0))), &proposed) {
+        scene.assert_found(
+            &rims.iter().map(|rim| [rim.outline.x, rim.outline.y, rim.outline.radius()]).collect::<Vec<_>>(),
+            0.05,
+        );
+        for rim in rims {
+            assert_close(&[rim.contrast, rim.support, rim.outline.roundness()], &[(0.8 - 0.2) / 0.8, 1.0, 1.0], 0.02);
+            assert_close(
+                &[rim.profile[0], rim.profile[6], rim.profile[9], rim.profile[11]],
+                &[0.2, 0.2, 0.8, 0.8],
+                1e-3,
+            );
+        }
+    }
+}
+
+#[test]
+fn refine_agrees_with_its_twin_on_bubbles_and_off_the_frame() {
+    let (scene, mut random) = (Scene::grid(120, 80, 3), fastrand::Rng::with_seed(3));
+    let noisy = scene.pixels().into_iter().map(|level| level + random.u8(..12)).collect();
+    let near =
+        scene.bubbles.iter().map(|&[x, y, radius]| Outline::stretched(x + 0.4, y - 0.3, radius + 0.5, [0.05, -0.02]));
+    let wild = [[0.0, 0.0, 9.0], [-500.0, 40.0, 3.0], [60.0, 40.0, 4000.0], [119.9, 79.9, 0.25]];
+    let outlines: Vec<_> = near.chain(wild.map(|[x, y, radius]| Outline::circle(x, y, radius))).collect();
+    let results = refined(&job([120, 80], Pixels::U8(noisy)), &outlines);
+    for rims in &results[1..] {
+        assert_close(bytemuck::cast_slice(rims), bytemuck::cast_slice(&results[0]), 2e-3);
+    }
+}

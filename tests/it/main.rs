@@ -1,0 +1,12 @@
+//! Tests through the real binary and the real window. They are one program, so they link once.
+
+#![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
+
+mod command_line;
+mod files;
+mod gui;
+mod lab;
+#[cfg(target_os = "linux")]
+mod opencl_faults;
+mod scene;
+mod window;

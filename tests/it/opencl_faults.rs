@@ -1,0 +1,77 @@
+//! What the binary does when OpenCL is missing or fails, and what Oclgrind makes of a whole run.
+
+use std::process::Command;
+
+use crate::lab::{Lab, Run};
+use crate::scene::Scene;
+
+fn run_with(lab: &Lab, variables: &[(&str, &str)], words: &str) -> Run {
+    Run::of(lab.command(&words.split(' ').collect::<Vec<_>>()).envs(variables.iter().copied()))
+}
+
+#[test]
+fn without_a_library_or_a_platform_auto_takes_the_cpu_and_opencl_says_why_it_cannot() {
+    let (lab, no_vendors) = (Lab::new(), tempfile::tempdir().unwrap());
+    let scene = lab.photo("a.png");
+    for (variable, cause) in [
+        (("BUBBLESCOPE_OPENCL_LIBRARY", "none"), "the OpenCL library could not be loaded"),
+        (("OCL_ICD_VENDORS", no_vendors.path().to_str().unwrap()), "no OpenCL platform is installed"),
+    ] {
+        let run = |words| run_with(&lab, &[variable], words);
+        scene.assert_found(&run("detect a.png --csv -").quiet().table().circles(), 0.15);
+        run("detect a.png --engine opencl").says(1, &format!("error: OpenCL: {cause}"));
+        let devices = run("devices").quiet().out;
+        assert!(devices.contains("takes CPU") && devices.contains(&format!("because {cause}")), "{devices}");
+    }
+}
+
+#[test]
+fn a_device_that_does_not_exist_is_named() {
+    let lab = Lab::new();
+    lab.photo("a.png");
+    lab.run("detect a.png --engine opencl --device 99").says(1, "there is no device 99. Run `bubblescope devices`");
+}
+
+#[test]
+fn when_a_device_fails_auto_loses_no_picture_and_opencl_names_each_that_it_lost() {
+    let lab = Lab::new();
+    let library = lab.path("libfailing.so");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/failing_opencl.c");
+    let flags = ["-shared", "-fPIC", source, "-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-o"];
+    Run::of(Command::new("cc").args(flags).arg(&library)).quiet();
+    for number in 1..=5 {
+        lab.photo(&format!("day/{number}.png"));
+    }
+    // With these counts the first picture is done on the device, and the last is not.
+    for (call, calls_before) in
+        [("clEnqueueNDRangeKernel", "120"), ("clEnqueueReadBuffer", "4"), ("clBuildProgram", "0")]
+    {
+        let variables = [
+            ("BUBBLESCOPE_OPENCL_LIBRARY", library.to_str().unwrap()),
+            ("FAILING_CALL", call),
+            ("CALLS_BEFORE_FAILING", calls_before),
+        ];
+        let is_mid_run = calls_before != "0";
+        let auto = run_with(&lab, &variables, "detect day --device 0 --json -")
+            .says(0, "The CPU engine is used instead")
+            .json();
+        assert_eq!(auto["summary"]["count"], 60);
+        let used_opencl = |sample: usize| auto["samples"][sample]["engine"].as_str().unwrap().ends_with("(OpenCL)");
+        assert_eq!([used_opencl(0), used_opencl(4)], [is_mid_run, false], "{call}");
+
+        let named = run_with(&lab, &variables, "detect day --engine opencl --csv -");
+        let named = named.says(1, if is_mid_run { "error: day/5.png: " } else { "the kernels did not build" });
+        assert_eq!(named.out.contains("day/1.png"), is_mid_run);
+    }
+}
+
+#[test]
+fn oclgrind_finds_nothing_in_a_whole_run() {
+    let (lab, scene) = (Lab::new(), Scene { width: 31, height: 29, bubbles: vec![[15.0, 14.0, 8.0]] });
+    lab.save("a.png", &scene);
+    let simulator = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
+    let variables = [("OCL_ICD_VENDORS", simulator), ("OCLGRIND_DATA_RACES", "1"), ("OCLGRIND_LOG", "oclgrind.log")];
+    let run = run_with(&lab, &variables, "detect a.png --engine opencl --csv -").quiet();
+    scene.assert_found(&run.table().circles(), 0.15);
+    assert_eq!(lab.read("oclgrind.log"), "");
+}

@@ -1,0 +1,142 @@
+//! Opening, adjusting and exporting, through the real window.
+
+use eframe::egui::{Key, Modifiers, vec2};
+
+use crate::gui::Gui;
+use crate::lab::{Lab, Table};
+use crate::scene::Scene;
+
+const SIZE: [usize; 2] = [240, 160];
+
+/// Three bubbles of diameter 12, and two of 40.
+fn small_and_large(lab: &Lab) -> Gui {
+    let bubbles =
+        vec![[30.0, 30.0, 6.0], [70.0, 30.0, 6.0], [110.0, 30.0, 6.0], [60.0, 100.0, 20.0], [170.0, 100.0, 20.0]];
+    lab.save("a.png", &Scene { width: SIZE[0], height: SIZE[1], bubbles });
+    let mut gui = Gui::open(lab, &["a.png"]);
+    gui.wait_for("5 bubbles");
+    gui
+}
+
+#[test]
+fn open_drag_and_export_give_what_the_command_line_gives() {
+    let lab = Lab::new();
+    let mut gui = small_and_large(&lab);
+    // With the file gone, a new detection would fail.
+    std::fs::rename(lab.path("a.png"), lab.path("away")).unwrap();
+    let slider = gui.rect("Diameter threshold");
+    gui.drag(&[slider.lerp_inside([0.03, 0.3]), slider.lerp_inside([0.7, 0.3])]).sees("2 bubbles").sees("a.png: 2");
+
+    gui.click("Export").click("Table of this sample (CSV)…").enter_path(&lab.path("table")).wait_for("table.csv");
+    gui.click("Export").click("Annotated picture (PNG)…").click("Save").wait_for("a-bubbles.png");
+    std::fs::rename(lab.path("away"), lab.path("a.png")).unwrap();
+    let options = format!("--min-diameter {} --csv cli.csv --png cli", gui.value("Least diameter"));
+    lab.run(&format!("detect {} {options}", lab.path("a.png").display())).quiet();
+    assert_eq!(Table::parse(&lab.read("table.csv")).0.len(), 2);
+    assert_eq!(lab.read("table.csv"), lab.read("cli.csv"));
+    assert_eq!(
+        std::fs::read(lab.path("a-bubbles.png")).unwrap(),
+        std::fs::read(lab.path("cli/a-bubbles.png")).unwrap()
+    );
+}
+
+#[test]
+fn typed_limits_take_a_comma_refuse_nonsense_and_reset() {
+    let lab = Lab::new();
+    let mut gui = small_and_large(&lab);
+    gui.enter("Greatest diameter", "20,5").sees("3 bubbles");
+    assert_eq!(gui.value("Greatest diameter"), "20.5");
+    gui.enter("Least contrast", "7").enter("Least contrast", "high").sees("3 bubbles");
+    assert_eq!(gui.value("Least contrast"), "0.00");
+    gui.enter("Least contrast", "0.99").sees("0 bubbles").click("Reset contrast").sees("3 bubbles");
+    gui.click("Reset all").sees("5 bubbles");
+}
+
+#[test]
+fn pointing_shows_values_and_why_a_candidate_is_left_out() {
+    let lab = Lab::new();
+    let mut gui = small_and_large(&lab);
+    let spot = gui.on_screen(SIZE, [170.0, 85.0]);
+    gui.hover(spot).sees("x 170.0  y 100.0");
+    assert!(!gui.enter("Greatest diameter", "20").hover(spot).shows("x 170.0"));
+    gui.press(Modifiers::NONE, Key::L).hover(spot).sees("Left out: diameter above the limit");
+}
+
+#[test]
+fn the_view_pans_zooms_and_fits() {
+    let lab = Lab::new();
+    let mut gui = small_and_large(&lab);
+    let (spot, shift) = (gui.on_screen(SIZE, [200.5, 40.5]), vec2(-90.0, 60.0));
+    assert!(gui.hover(spot).shows("x 200  y 40 · grey 200"));
+    assert!(gui.drag(&[spot, spot + shift]).hover(spot + shift).shows("x 200  y 40 "));
+    gui.click("Actual size").sees("100%").click("Zoom in").sees("150%");
+    assert!(gui.click("Fit").hover(spot).shows("x 200  y 40 "));
+}
+
+#[test]
+fn outlines_are_drawn_on_the_rims_in_both_themes() {
+    let lab = Lab::new();
+    let mut gui = small_and_large(&lab);
+    let rims = [[36.0, 30.0], [190.0, 100.0]].map(|rim| gui.on_screen(SIZE, rim));
+    let look = |gui: &mut Gui| {
+        let screen = gui.0.render().unwrap();
+        let is_outline =
+            |x: f32, y: f32| matches!(screen.get_pixel(x as u32, y as u32).0, [0..110, 170..=255, 190..=255, _]);
+        (
+            rims.map(|rim| [-1.0, 0.0, 1.0].iter().any(|shift| is_outline(rim.x + shift, rim.y))),
+            screen.get_pixel(100, 500)[0] > 128,
+        )
+    };
+    assert_eq!(look(&mut gui), ([true, true], false));
+    gui.click("View").click("Theme").click("Light");
+    assert_eq!(look(&mut gui), ([true, true], true));
+    assert_eq!(look(gui.press(Modifiers::NONE, Key::D)).0, [false, false]);
+}
+
+#[test]
+fn a_dropped_folder_is_counted_and_a_broken_file_says_why() {
+    let lab = Lab::new();
+    lab.photo("day/1.png");
+    lab.write("day/2.png", "not a picture");
+    lab.save("day/3.png", &Scene::grid(80, 80, 1));
+    let mut gui = Gui::open(&lab, &[]);
+    gui.drop_file(lab.path("day")).wait_for("3.png: 4").sees("12 bubbles");
+    assert!(gui.click("2.png: failed").sees("No result").shows("2.png: it is not a picture of a known kind"));
+    gui.press(Modifiers::NONE, Key::PageDown).sees("4 bubbles");
+
+    gui.click("Export").click("Table of all samples (CSV)…").click("Save").wait_for("without 1 sample that failed");
+    assert_eq!(Table::parse(&lab.read("day/all-bubbles.csv")).0.len(), 16);
+    lab.save("day/2.png", &Scene::grid(80, 40, 1));
+    gui.click("2.png: failed").click("Read again").wait_for("2.png: 2").sees("2 bubbles");
+}
+
+#[test]
+fn an_export_asks_before_it_replaces_and_never_replaces_a_photo() {
+    let lab = Lab::new();
+    let mut gui = small_and_large(&lab);
+    lab.write("a-bubbles.csv", "earlier");
+    gui.press(Modifiers::COMMAND, Key::E).click("Save").wait_for("already exists");
+    assert_eq!(lab.read("a-bubbles.csv"), "earlier");
+    gui.click("Replace").wait_for("Saved");
+    assert_eq!(Table::parse(&lab.read("a-bubbles.csv")).0.len(), 5);
+    gui.press(Modifiers::COMMAND, Key::P).enter_path(&lab.path("a.png")).wait_for("already exists");
+    gui.click("Replace").wait_for("it is an input, which is never overwritten").sees("5 bubbles");
+}
+
+#[test]
+fn the_welcome_screen_opens_an_example_and_a_typed_path() {
+    let lab = Lab::new();
+    let mut gui = Gui::open(&lab, &[]);
+    gui.click("Dark gear oil").wait_for(" bubbles").wait_for("1440 × 960 px").click("File").click("Close sample");
+    lab.photo("a.png");
+    gui.click("Open pictures…").enter_path(&lab.path("a.png")).wait_for("12 bubbles");
+}
+
+#[test]
+fn the_engine_menu_detects_again_through_opencl() {
+    let lab = Lab::new();
+    let mut gui = small_and_large(&lab);
+    gui.click("Engine").wait_for("OpenCL: ");
+    egui_kittest::kittest::Queryable::get_all_by_label_contains(&gui.0, "OpenCL: ").next().unwrap().click();
+    gui.wait_for("(OpenCL) · ").sees("5 bubbles");
+}
