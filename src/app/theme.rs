@@ -173,5 +173,8 @@ fn apply(style: &mut Style, palette: &Palette) {
         (widget.bg_fill, widget.weak_bg_fill, widget.bg_stroke) = (fill, fill, Stroke::NONE);
         (widget.fg_stroke, widget.corner_radius, widget.expansion) = (Stroke::new(1.5, text), CORNER.into(), 0.0);
     }
+    // Empty check boxes and radio buttons.
+    widgets.inactive.bg_fill = palette.muted;
+    widgets.hovered.bg_fill = palette.muted;
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.line);
 }

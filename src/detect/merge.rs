@@ -17,6 +17,10 @@ const SAME_OVERLAP: f32 = 0.4;
 const AGREEING_OVERLAP: f32 = 0.6;
 /// Tiny circles overlap little even when they nearly coincide, so this many pixels also do.
 const SAME_DISTANCE: f32 = 2.0;
+/// A weaker ring inside a bubble, round the same centre, is its blur or the inner edge of its rim.
+/// Both are shares of the bubble's radius.
+const CONCENTRIC_GAP: f32 = 0.15;
+const CONCENTRIC_RADIUS: f32 = 0.4;
 
 /// One cell's opinion, in frame pixels. `kernels/vote.cl` writes the same layout.
 #[repr(C)]
@@ -79,7 +83,10 @@ pub fn merge(votes: &mut [Vote], frame_size: [usize; 2]) -> Vec<Vote> {
                 continue;
             }
             let overlap = overlap(gap, vote.radius, best.radius);
-            used[other] = overlap > SAME_OVERLAP || gap.max((vote.radius - best.radius).abs()) < SAME_DISTANCE;
+            let (smaller, larger) = (vote.radius.min(best.radius), vote.radius.max(best.radius));
+            let is_concentric =
+                gap < CONCENTRIC_GAP * larger && (CONCENTRIC_RADIUS * larger..larger).contains(&vote.radius);
+            used[other] = overlap > SAME_OVERLAP || is_concentric || gap.max(larger - smaller) < SAME_DISTANCE;
             if overlap > AGREEING_OVERLAP {
                 let weight = vote.score.powi(3);
                 total += weight;
@@ -164,6 +171,12 @@ mod tests {
         let mut votes = [vote(50.0, 50.0, 20.0, 1.0), vote(50.9, 50.0, 20.0, 0.5), vote(52.0, 50.0, 5.0, 0.7)];
         let merged = merge(&mut votes, [100, 100]);
         assert_eq!(merged, [vote(50.1, 50.0, 20.0, 1.0), vote(52.0, 50.0, 5.0, 0.7)]);
+    }
+
+    #[test]
+    fn two_rings_round_one_centre_are_one_bubble() {
+        let mut votes = [vote(50.0, 50.0, 15.6, 0.28), vote(51.5, 50.5, 8.5, 0.23)];
+        assert_eq!(merge(&mut votes, [100, 100]), [vote(50.0, 50.0, 15.6, 0.28)]);
     }
 
     #[test]

@@ -68,7 +68,7 @@ pub fn draw(measurement: &Measurement) -> Overlay {
 
 fn outlines(measurement: &Measurement) -> String {
     let [width, height] = measurement.found.frame_size;
-    let widest_line = (width.max(height) as f32 / 1100.0).max(1.2);
+    let widest_line = (width.max(height) as f32 / 700.0).max(1.4);
     let mut svg = String::from(r#"<g fill="none">"#);
     let mut halos = format!(r##"<g fill="none" stroke="#000" stroke-opacity="{HALO_OPACITY}">"##);
     for mark in [Mark::Cut, Mark::Counted] {

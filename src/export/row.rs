@@ -29,7 +29,7 @@ pub fn rows(measurement: &Measurement) -> impl Iterator<Item = Row<'_>> {
 
 type Column = (&'static str, for<'a> fn(&Row<'a>) -> Cell<'a>);
 
-pub const COLUMNS: [Column; 20] = [
+pub const COLUMNS: [Column; 21] = [
     ("source", |row| Cell::Text(row.measurement.path.to_string_lossy())),
     ("frame", |_| Cell::Whole(0)),
     ("time_s", |_| Cell::Empty),
@@ -37,6 +37,7 @@ pub const COLUMNS: [Column; 20] = [
     ("x_px", |row| real(row.candidate.bubble.outline.x)),
     ("y_px", |row| real(row.candidate.bubble.outline.y)),
     ("radius_px", |row| real(row.candidate.bubble.outline.radius())),
+    ("diameter_px", |row| real(row.candidate.bubble.outline.diameter())),
     ("major_px", |row| real(row.candidate.bubble.outline.axes().0)),
     ("minor_px", |row| real(row.candidate.bubble.outline.axes().1)),
     ("angle_deg", |row| real(row.candidate.bubble.outline.angle_degrees())),

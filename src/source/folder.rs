@@ -24,7 +24,11 @@ pub fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     pictures
         .sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()).then_with(|| a.cmp(b)));
     if pictures.is_empty() {
-        return Err(Problem::file(folder, "this folder holds no pictures", "Choose the folder that the photos lie in"));
+        return Err(Problem::file(
+            folder,
+            "this folder holds no pictures",
+            "Subfolders are not searched: choose the ones that the photos lie in",
+        ));
     }
     Ok(pictures)
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
+use super::signature::{Kind, kind_of};
 use crate::model::{Frame, MAX_PIXELS, Pixels, Problem};
 
 const CONVERT: &str = "Save it as PNG, JPEG, TIFF or BMP";
@@ -65,6 +66,11 @@ fn decode(path: &Path, mut content: impl BufRead + Seek) -> Result<Still, Proble
         ImageFormat::Tiff if tiff::decoder::Decoder::new(content).is_ok_and(|pages| pages.more_images()) => {
             Some(Problem::file(path, "only its first page is measured", "Save each page as a file of its own"))
         }
+        ImageFormat::Png if kind_of(path) == Kind::OurExport => Some(Problem::file(
+            path,
+            "it is an annotated export, whose outlines and legend spoil the count",
+            "Open the photo itself",
+        )),
         _ => None,
     };
     Ok(Still { frame, format: format!("{format:?}").to_uppercase(), warnings: warning.into_iter().collect() })

@@ -12,7 +12,7 @@ fn csv_and_json_hold_the_drawn_bubbles() {
     let scene = lab.photo("a.png");
     let run = lab.run("detect a.png --csv out.csv --json -").quiet();
     let text = lab.read("out.csv");
-    let header = "\u{feff}source,frame,time_s,id,x_px,y_px,radius_px,major_px,minor_px,angle_deg,diameter_um,score,\
+    let header = "\u{feff}source,frame,time_s,id,x_px,y_px,radius_px,diameter_px,major_px,minor_px,angle_deg,diameter_um,score,\
                   sharpness,contrast,roundness,touches_edge,weight,origin,track,speed_px_s";
     assert_eq!(text.lines().next(), Some(header));
     let (table, json) = (Table::parse(&text), run.json());
@@ -135,6 +135,7 @@ fn annotated_pictures_keep_the_pixels_mark_the_rims_and_are_not_measured_again()
         }
     }
     assert_eq!(lab.run("detect day --png day --json -").quiet().json()["summary"]["count"], 24);
+    lab.run("detect day/a-bubbles.png").says(0, "warning: day/a-bubbles.png: it is an annotated export");
 }
 
 #[test]

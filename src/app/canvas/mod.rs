@@ -63,9 +63,9 @@ impl Canvas {
         }
         self.tiles.paint(&painter, picture, screen_from_image);
 
-        let Some(measurement) = measurement.filter(|_| self.shows_outlines) else { return };
-        let (selection, shows_left_out) = (&measurement.selection, self.shows_left_out);
-        let is_shown = |verdict: Verdict| verdict.has_row() || shows_left_out;
+        let Some(measurement) = measurement else { return };
+        let (selection, shows) = (&measurement.selection, [self.shows_left_out, self.shows_outlines]);
+        let is_shown = |verdict: Verdict| shows[usize::from(verdict.has_row())];
         // Backwards, so that the best candidates lie on top.
         let shown = selection.iter().rev().filter(|&(_, verdict)| is_shown(verdict));
         let drawn = shown.map(|(candidate, verdict)| (&candidate.bubble.outline, Pen::for_mark(Mark::of(verdict))));

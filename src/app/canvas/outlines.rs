@@ -125,7 +125,9 @@ fn upload_rings(ctx: &Context) -> TextureHandle {
         let width = (1.0 + radius / 8.0).min(LINE_WIDTH);
         let cover = |width: f32| (width / 2.0 + 0.5 - (offset.length() - radius).abs()).clamp(0.0, 1.0);
         let dashes = (TAU * radius / DASH_PERIOD).round().max(4.0);
-        let ink = if is_dashed { (1.0 + 2.0 * (offset.angle() * dashes).cos()).clamp(0.0, 1.0) } else { 1.0 };
+        // On a tiny ring, dashes would read as a cross.
+        let ink =
+            if is_dashed && radius > 4.0 { (1.0 + 2.0 * (offset.angle() * dashes).cos()).clamp(0.0, 1.0) } else { 1.0 };
         let halo = HALO_OPACITY * cover(width + 1.5) * (radius / 6.0).min(1.0);
         let (white, alpha) = (255.0 * ink * cover(width), 255.0 * ink * (cover(width) + halo * (1.0 - cover(width))));
         [white as u8, white as u8, white as u8, alpha as u8]

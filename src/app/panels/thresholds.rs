@@ -94,12 +94,16 @@ fn typed_limits(ui: &mut Ui, quantity: Quantity, range: &mut [f32; 2]) {
         let name = &format!("{} {noun}", ["Least", "Greatest"][end]);
         let is_unset = quantity == Quantity::Diameter && range[end] == default[end];
         let value = (!is_unset).then_some(range[end].into());
-        if let Some(typed) = (NumberField { name, value, range: 0.0..=most, decimals, hint }).show(ui) {
+        if let Some(typed) = (NumberField {
+            name,
+            value,
+            range: if end == 0 { 0.0..=f64::from(range[1]).min(most) } else { range[0].into()..=most },
+            decimals,
+            hint,
+        })
+        .show(ui)
+        {
             range[end] = typed.map_or(default[end], |typed| typed as f32);
-            // The limit just typed wins over an older one that it crosses.
-            if range[0] > range[1] {
-                range[1 - end] = default[1 - end];
-            }
         }
     };
     if quantity == Quantity::Diameter {
@@ -119,7 +123,9 @@ fn help(quantity: Quantity) -> &'static str {
             "How sure the detector is that this is a bubble. Lower it to find more, raise it to drop false ones."
         }
         Quantity::Diameter => "The outer edge, as the diameter of the circle of equal area.",
-        Quantity::Sharpness => "Falls as the edge blurs. Raise it to keep only the bubbles in focus.",
+        Quantity::Sharpness => {
+            "Falls as the edge blurs, whatever the size. Raise it to drop what is out of focus; drop specks by diameter."
+        }
         Quantity::Contrast => {
             "The step in brightness at the rim, over the level beside it. Raise it to drop faint marks."
         }

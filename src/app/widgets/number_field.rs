@@ -29,6 +29,9 @@ impl NumberField<'_> {
         let edit = edit.align(Align2::RIGHT_CENTER).desired_width(44.0).min_size(vec2(0.0, 20.0));
         let field = ui.add(edit).accessible_name(self.name);
         select_all_on_focus(&field, &text);
+        if field.has_focus() && colour.is_some() {
+            field.show_tooltip_text(self.wanted());
+        }
 
         let is_entered = field.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape));
         let entered = self.read(&text).filter(|_| is_entered && text != shown);
@@ -36,6 +39,15 @@ impl NumberField<'_> {
             ui.data_mut(|data| data.insert_temp(id, text));
         }
         entered
+    }
+
+    fn wanted(&self) -> String {
+        let [least, most] = [self.range.start(), self.range.end()].map(|&end| format_number(end, 0));
+        if *self.range.end() > 1e9 {
+            format!("Type a number from {least} up")
+        } else {
+            format!("Type a number from {least} to {most}")
+        }
     }
 
     fn read(&self, text: &str) -> Option<Option<f64>> {
