@@ -1,6 +1,6 @@
 //! Times the real window while a threshold is dragged over 100,000 candidates in 24 megapixels.
 //!
-//! A frame is all that the interface thread does: selection, histograms, layout and tessellation.
+//! A frame is all that the interface thread does: selection, statistics, plots, layout and tessellation.
 
 use std::error::Error;
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use bubblescope::app::{App, Launch};
 use eframe::egui::vec2;
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 
 const COLUMNS: u32 = 400;
 const ROWS: u32 = 250;
@@ -26,27 +26,40 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::thread::sleep(Duration::from_millis(50));
         window.step();
     }
-    let headline = |window: &Harness<App>| window.get_by_label_contains(" bubbles").value().unwrap_or_default();
-    println!("before: {}", headline(&window));
+    let headline = |window: &Harness<App>| {
+        window.get_by_label_contains("crowd.bmp: ").accesskit_node().label().unwrap_or_default()
+    };
+    println!("{}", headline(&window));
 
     // Left-out candidates are shown too, so every frame draws all 100,000.
     window.get_by_label("Left-out candidates").click();
     window.run_steps(10);
-    let slider = window.get_by_label("Diameter threshold").rect();
-    window.drag_at(slider.lerp_inside([0.03, 0.3]));
-    window.step();
-    let mut times: Vec<_> = (0..FRAMES)
-        .map(|frame| {
-            window.hover_at(slider.lerp_inside([0.1 + 0.3 * frame as f32 / FRAMES as f32, 0.3]));
-            let start = Instant::now();
-            window.step();
-            std::hint::black_box(window.ctx.tessellate(window.output().shapes.clone(), 1.0));
-            start.elapsed()
-        })
-        .collect();
-    times.sort();
-    println!("after:  {}", headline(&window));
-    println!("a frame: median {:.1?}, 95th percentile {:.1?}", times[FRAMES / 2], times[FRAMES * 95 / 100]);
+    for tab in ["Distribution", "Table"] {
+        window.get_by_label(tab).click();
+        window.run_steps(4);
+        let slider = window.get_by_label("Diameter threshold").rect();
+        // Up to the middle of the sizes, and back.
+        let place =
+            |frame: usize| slider.lerp_inside([0.03 + 0.6 * frame.min(FRAMES - frame) as f32 / FRAMES as f32, 0.3]);
+        window.drag_at(place(0));
+        window.step();
+        let mut times: Vec<_> = (0..FRAMES)
+            .map(|frame| {
+                window.hover_at(place(frame));
+                let start = Instant::now();
+                window.step();
+                std::hint::black_box(window.ctx.tessellate(window.output().shapes.clone(), 1.0));
+                start.elapsed()
+            })
+            .collect();
+        window.drop_at(place(0));
+        times.sort();
+        println!(
+            "a frame with {tab}: median {:.1?}, 95th percentile {:.1?}",
+            times[FRAMES / 2],
+            times[FRAMES * 95 / 100]
+        );
+    }
     Ok(())
 }
 

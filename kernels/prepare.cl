@@ -27,6 +27,13 @@ kernel void grey(global const uchar *samples, int sample_bytes, int channels, fl
     plane[first + pixel] = (ushort)as_uint(clamp(value, 0.0f, 65535.0f) + 8388608.0f);
 }
 
+// One work-item per pixel. A gain of UNIT_GAIN leaves it as it is.
+kernel void flatten(global ushort *plane, global const ushort *gains, int count)
+{
+    const int pixel = get_global_id(0);
+    if (pixel < count) plane[pixel] = min(((uint)plane[pixel] * gains[pixel] + UNIT_GAIN / 2) / UNIT_GAIN, 65535u);
+}
+
 // One work-item per pixel of `small`, the rounded mean of SHRINK x SHRINK. The edge repeats.
 kernel void shrink(global const ushort *large, int2 size, global ushort *small)
 {

@@ -1,5 +1,18 @@
 //! Candidates to results. Pure functions, quick enough to run at every move of a slider.
 
+mod area;
+mod candidates;
+mod cautions;
+mod distribution;
+mod intervals;
 mod select;
+mod statistics;
+#[cfg(test)]
+mod tests;
 
-pub use select::{Candidate, Selection, Verdict, candidates};
+pub use area::Area;
+pub use candidates::{Candidate, candidates};
+pub use cautions::Caution;
+pub use distribution::{Basis, Sizes};
+pub use select::{Selection, Verdict};
+pub use statistics::{Part, Summary};

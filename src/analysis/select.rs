@@ -2,35 +2,40 @@
 
 use std::sync::Arc;
 
-use crate::model::{Bubble, Quantity, Thresholds};
-
-/// A bubble, with all that does not depend on the thresholds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Candidate {
-    pub bubble: Bubble,
-    pub touches_edge: bool,
-    /// How many bubbles it stands for if it passes the thresholds.
-    pub weight: f32,
-}
-
-pub fn candidates(bubbles: &[Bubble], frame_size: [usize; 2]) -> Arc<[Candidate]> {
-    let place = |&bubble: &Bubble| {
-        let touches_edge = !bubble.outline.is_within(frame_size);
-        Candidate { bubble, touches_edge, weight: if touches_edge { 0.0 } else { 1.0 } }
-    };
-    bubbles.iter().map(place).collect()
-}
+use super::Candidate;
+use crate::model::{CorrectionKind, Limits, Quantity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Counted,
-    /// It passes the thresholds and keeps its row, but is not whole.
+    /// It passes the thresholds and keeps its row, but the edge rule gives it no weight.
     Cut,
     Below(Quantity),
     Above(Quantity),
+    Outside,
+    Deleted,
 }
 
 impl Verdict {
+    /// A correction overrules the thresholds, but not the region or the edge rule.
+    pub fn of(candidate: &Candidate, limits: &Limits) -> Self {
+        match candidate.correction_kind() {
+            _ if candidate.is_outside => return Self::Outside,
+            Some(CorrectionKind::Deleted) => return Self::Deleted,
+            Some(_) => {}
+            None => {
+                for (quantity, &[lowest, highest]) in Quantity::ALL.into_iter().zip(limits) {
+                    if candidate.value(quantity) < lowest {
+                        return Self::Below(quantity);
+                    } else if candidate.value(quantity) > highest {
+                        return Self::Above(quantity);
+                    }
+                }
+            }
+        }
+        if candidate.weight > 0.0 { Self::Counted } else { Self::Cut }
+    }
+
     pub fn has_row(self) -> bool {
         matches!(self, Self::Counted | Self::Cut)
     }
@@ -41,6 +46,8 @@ impl Verdict {
             Self::Cut => "Not counted: cut by the edge".into(),
             Self::Below(quantity) => format!("Left out: {} below the limit", quantity.name().to_lowercase()),
             Self::Above(quantity) => format!("Left out: {} above the limit", quantity.name().to_lowercase()),
+            Self::Outside => "Left out: outside the region".into(),
+            Self::Deleted => "Deleted by hand".into(),
         }
     }
 }
@@ -48,34 +55,42 @@ impl Verdict {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
     candidates: Arc<[Candidate]>,
+    limits: Limits,
     verdicts: Vec<Verdict>,
     count: usize,
     cut: usize,
 }
 
 impl Selection {
-    pub fn new(candidates: Arc<[Candidate]>, thresholds: &Thresholds) -> Self {
-        let ranges = Quantity::ALL.map(|quantity| (quantity, thresholds.range(quantity)));
-        let verdicts: Vec<_> = candidates.iter().map(|candidate| judge(candidate, &ranges)).collect();
+    pub fn new(candidates: Arc<[Candidate]>, limits: Limits) -> Self {
+        let verdicts: Vec<_> = candidates.iter().map(|candidate| Verdict::of(candidate, &limits)).collect();
         let tally = |wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
-        Self { count: tally(Verdict::Counted), cut: tally(Verdict::Cut), candidates, verdicts }
+        Self { count: tally(Verdict::Counted), cut: tally(Verdict::Cut), candidates, limits, verdicts }
     }
 
     pub fn candidates(&self) -> &Arc<[Candidate]> {
         &self.candidates
     }
 
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
     pub fn verdicts(&self) -> &[Verdict] {
         &self.verdicts
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Candidate, Verdict)> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Candidate, Verdict)> + ExactSizeIterator {
         self.candidates.iter().zip(self.verdicts.iter().copied())
     }
 
-    /// Those that pass the thresholds, with their ids. An id does not change with the thresholds.
+    /// Those that pass the thresholds, with their indices. An index does not change with the thresholds.
     pub fn rows(&self) -> impl Iterator<Item = (usize, &Candidate)> {
-        (1..).zip(self.iter()).filter(|(_, (_, verdict))| verdict.has_row()).map(|(id, (candidate, _))| (id, candidate))
+        self.candidates.iter().enumerate().filter(|&(index, _)| self.verdicts[index].has_row())
+    }
+
+    pub fn counted(&self) -> impl Iterator<Item = (usize, &Candidate)> {
+        self.candidates.iter().enumerate().filter(|&(index, _)| self.verdicts[index] == Verdict::Counted)
     }
 
     pub fn count(&self) -> usize {
@@ -91,23 +106,11 @@ impl Selection {
     }
 }
 
-fn judge(candidate: &Candidate, ranges: &[(Quantity, [f32; 2])]) -> Verdict {
-    for &(quantity, [lowest, highest]) in ranges {
-        let value = quantity.of(&candidate.bubble);
-        if value < lowest {
-            return Verdict::Below(quantity);
-        }
-        if value > highest {
-            return Verdict::Above(quantity);
-        }
-    }
-    if candidate.weight > 0.0 { Verdict::Counted } else { Verdict::Cut }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Outline;
+    use crate::analysis::{Area, candidates};
+    use crate::model::{Bubble, Correction, EdgeRule, Length, Outline, Thresholds, Unit};
 
     #[test]
     fn each_candidate_gets_the_first_reason_that_applies() {
@@ -117,26 +120,25 @@ mod tests {
             sharpness,
             ..Bubble::default()
         };
-        let bubbles = [
-            bubble(50.0, 10.0, 0.5, 0.9),
-            bubble(9.0, 10.0, 0.9, 0.9),
-            bubble(9.0, 2.0, 0.4, 0.1),
-            bubble(50.0, 2.0, 0.9, 0.1),
-            bubble(50.0, 30.0, 0.9, 0.9),
-            bubble(50.0, 10.0, 0.9, 0.1),
-        ];
-        let mut thresholds = Thresholds { min_score: 0.5, min_sharpness: 0.2, ..Thresholds::default() };
-        thresholds.set_range(Quantity::Diameter, [5.0, 20.0]);
-        let selection = Selection::new(candidates(&bubbles, [100, 100]), &thresholds);
-        let wanted = [
-            Verdict::Counted,
-            Verdict::Cut,
-            Verdict::Below(Quantity::Score),
-            Verdict::Below(Quantity::Diameter),
-            Verdict::Above(Quantity::Diameter),
-            Verdict::Below(Quantity::Sharpness),
-        ];
+        let (bubbles, wanted): (Vec<_>, Vec<_>) = [
+            (bubble(50.0, 10.0, 0.5, 0.9), Verdict::Counted),
+            (bubble(9.0, 10.0, 0.9, 0.9), Verdict::Cut),
+            (bubble(9.0, 2.0, 0.4, 0.1), Verdict::Below(Quantity::Score)),
+            (bubble(50.0, 2.0, 0.9, 0.1), Verdict::Below(Quantity::Diameter)),
+            (bubble(50.0, 30.0, 0.9, 0.9), Verdict::Above(Quantity::Diameter)),
+            (bubble(50.0, 10.0, 0.9, 0.1), Verdict::Below(Quantity::Sharpness)),
+            (bubble(500.0, 10.0, 0.9, 0.9), Verdict::Outside),
+            (bubble(80.0, 1.0, 0.2, 0.1), Verdict::Counted),
+        ]
+        .into_iter()
+        .unzip();
+        let (min_diameter, max_diameter) = (Length::new(10.0, Unit::Um), Length::new(20.0, Unit::Px));
+        let thresholds =
+            Thresholds { min_score: 0.5, min_sharpness: 0.2, min_diameter, max_diameter, ..Thresholds::default() };
+        let restored = [Correction::new(CorrectionKind::Restored, bubbles[7])];
+        let candidates = candidates(&bubbles, &restored, &Area::new([100, 100], &[]), EdgeRule::Whole);
+        let selection = Selection::new(candidates, thresholds.limits(Some(2.0)).unwrap());
         assert_eq!(selection.verdicts(), wanted);
-        assert_eq!((selection.count(), selection.cut(), selection.left_out()), (1, 1, 4));
+        assert_eq!((selection.count(), selection.cut(), selection.left_out()), (2, 1, 5));
     }
 }

@@ -1,16 +1,15 @@
 //! What each command does, when it may, and the buttons that offer it.
 
-use std::path::{Path, PathBuf};
-
-use eframe::egui::{Button, Context, Response, Ui, ViewportCommand};
+use eframe::egui::{Button, Response, Ui};
 
 use super::commands::Command;
-use super::dialogs::{PathDialog, Purpose};
-use super::errands::Outcome;
+use super::dialogs::Purpose;
 use super::examples::EXAMPLES;
+use super::keeping::Leaving;
 use super::theme;
+use super::tools::Tool;
 use super::window::App;
-use crate::source;
+use crate::study::History;
 
 const ZOOM_STEP: f32 = 1.5;
 
@@ -18,41 +17,65 @@ impl App {
     pub(super) fn can(&mut self, command: Command) -> bool {
         let (count, current) = (self.workspace.samples().len(), self.workspace.current_index());
         match command {
-            Command::Export(export) => export.is_ready(&mut self.workspace),
-            Command::ReadAgain | Command::CloseSample | Command::ToggleOutlines | Command::ToggleLeftOut => count > 0,
+            Command::Choose(Purpose::Export(export)) => export.is_ready(&mut self.workspace),
+            Command::Choose(Purpose::OpenPictures | Purpose::OpenFolder | Purpose::OpenStudy | Purpose::OpenRecipe) => {
+                true
+            }
+            Command::OpenExample(_) | Command::Quit | Command::UseEngine(_) | Command::Help => true,
+            Command::Undo => self.workspace.history.next_undo().is_some(),
+            Command::Redo => self.workspace.history.next_redo().is_some(),
+            Command::Delete if self.tools.active == Tool::Region => self.tools.picked_patch.is_some(),
+            Command::Delete | Command::Restore => !self.picked.indices.is_empty(),
+            Command::ClearCorrections => self.workspace.current().is_some_and(|sample| !sample.corrections.is_empty()),
             Command::NextSample => current + 1 < count,
             Command::PreviousSample => current > 0,
-            Command::Fit | Command::ActualSize | Command::ZoomIn | Command::ZoomOut => {
-                self.workspace.current_picture().is_some()
-            }
-            _ => true,
+            _ => count > 0,
         }
     }
 
     fn is_on(&self, command: Command) -> bool {
         match command {
+            Command::Tool(tool) => self.tools.active == tool,
             Command::ToggleOutlines => self.canvas.shows_outlines,
             Command::ToggleLeftOut => self.canvas.shows_left_out,
+            Command::ToggleResults => self.results.is_open,
             _ => false,
         }
     }
 
-    pub(super) fn run(&mut self, command: Command, ctx: &Context) {
+    pub(super) fn run(&mut self, command: Command) {
         if !self.can(command) {
             return;
         }
         let current = self.workspace.current_index();
         match command {
-            Command::OpenPictures => self.ask_for_path(Purpose::OpenPictures, ctx),
-            Command::OpenFolder => self.ask_for_path(Purpose::OpenFolder, ctx),
-            Command::Export(export) => self.ask_for_path(Purpose::Export(export), ctx),
+            Command::Choose(purpose) => self.ask_for_path(purpose),
             Command::OpenExample(index) => {
                 let folder = self.data_folder.clone();
-                self.errands.write(move || Outcome::Listed(vec![EXAMPLES[index].unpack(&folder)]));
+                self.errands.write(
+                    move || EXAMPLES[index].unpack(&folder),
+                    |app, unpacked| {
+                        let paths = app.notices.unless_failed(unpacked).into_iter().collect();
+                        app.open_paths(paths);
+                    },
+                );
             }
-            Command::ReadAgain => self.workspace.read_again(current),
-            Command::CloseSample => self.workspace.close_current(),
-            Command::Quit => ctx.send_viewport_cmd(ViewportCommand::Close),
+            Command::NewStudy => self.leave(Leaving::For(Box::default(), None)),
+            Command::Save => self.save(),
+            Command::Quit => self.leave(Leaving::Quit),
+            Command::Undo => self.workspace.travel(History::undo),
+            Command::Redo => self.workspace.travel(History::redo),
+            Command::Delete if self.tools.active == Tool::Region => self.delete_picked_patch(),
+            Command::Delete => self.delete_bubbles(self.picked.indices.clone()),
+            Command::Restore => self.restore_bubbles(self.picked.indices.clone()),
+            Command::ClearCorrections => {
+                self.workspace.edit_current("clearing corrections", |sample| sample.corrections.clear())
+            }
+            Command::MeasureAgain => self.workspace.detect_again(&self.workspace.samples()[current].path.clone()),
+            Command::RemoveSample => self.workspace.history.edit("removing the sample", |study| {
+                study.samples.remove(current);
+            }),
+            Command::Tool(tool) => self.tools.take_up(tool),
             Command::NextSample => self.workspace.go_to(current + 1),
             Command::PreviousSample => self.workspace.go_to(current - 1),
             Command::Fit => self.canvas.view.fit(),
@@ -61,49 +84,41 @@ impl App {
             Command::ZoomOut => self.canvas.view.zoom_by(1.0 / ZOOM_STEP, None),
             Command::ToggleOutlines => self.canvas.shows_outlines ^= true,
             Command::ToggleLeftOut => self.canvas.shows_left_out ^= true,
+            Command::ToggleResults => self.results.is_open ^= true,
             Command::UseEngine(engine) => self.workspace.set_engine(engine),
             Command::Help => self.shows_help = true,
         }
-        ctx.request_repaint();
+        self.ctx.request_repaint();
     }
 
-    fn ask_for_path(&mut self, purpose: Purpose, ctx: &Context) {
-        let sample = self.workspace.current().map_or(Path::new(""), |sample| &sample.path);
-        let suggestion = match purpose {
-            Purpose::Export(export) => export.suggested_path(sample),
-            _ => std::path::absolute(sample).map(|path| path.with_file_name("")).unwrap_or_default(),
+    /// Undo and redo say what they would do.
+    fn full_name(&self, command: Command) -> String {
+        let step = match command {
+            Command::Undo => self.workspace.history.next_undo(),
+            Command::Redo => self.workspace.history.next_redo(),
+            _ => None,
         };
-        self.dialog = Some(PathDialog::new(ctx, purpose, suggestion, self.has_system_dialogs));
-    }
-
-    pub(super) fn use_paths(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
-        match purpose {
-            Purpose::OpenPictures | Purpose::OpenFolder if paths.is_empty() => {}
-            Purpose::OpenPictures | Purpose::OpenFolder => {
-                drop(self.errands.run(move || Outcome::Listed(source::expand(&paths))))
-            }
-            Purpose::Export(export) => {
-                if let Some((write, path)) = export.writer(&mut self.workspace).zip(paths.into_iter().next()) {
-                    self.errands.write(move || Outcome::Exported(write(&path)));
-                }
-            }
-        }
+        step.map_or(command.spec().name.to_owned(), |step| format!("{} {step}", command.spec().name))
     }
 
     /// Adds any button as the way to a command.
     pub(super) fn offer(&mut self, ui: &mut Ui, command: Command, button: Button) -> Response {
         let response = ui.add_enabled(self.can(command), button).accessible_name(command.spec().name);
         if response.clicked() {
-            self.run(command, ui.ctx());
+            self.run(command);
         }
         response
+    }
+
+    pub(super) fn plain_button(&mut self, ui: &mut Ui, command: Command) {
+        self.offer(ui, command, Button::new(command.spec().name));
     }
 
     pub(super) fn menu_item(&mut self, ui: &mut Ui, command: Command) {
         let spec = command.spec();
         let icon = if self.is_on(command) { lucide_icons::Icon::Check } else { spec.icon };
         let keys = spec.shortcut.map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default();
-        self.offer(ui, command, Button::new((theme::icon(icon), spec.name)).shortcut_text(keys).gap(8.0));
+        self.offer(ui, command, Button::new((theme::icon(icon), self.full_name(command))).shortcut_text(keys).gap(8.0));
     }
 
     /// Shows its icon, then `text` if there is any.
@@ -115,6 +130,6 @@ impl App {
         let keys =
             spec.shortcut.map(|shortcut| format!(" ({})", ui.ctx().format_shortcut(&shortcut))).unwrap_or_default();
         self.offer(ui, command, button.selected(is_on).frame_when_inactive(is_on))
-            .on_hover_text(format!("{}{keys}", spec.name));
+            .on_hover_text(self.full_name(command) + &keys);
     }
 }

@@ -3,18 +3,27 @@
 use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 use lucide_icons::Icon;
 
+use super::dialogs::Purpose;
 use super::exports::Export;
+use super::tools::Tool;
 use crate::detect::EngineChoice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
-    OpenPictures,
-    OpenFolder,
+    /// Anything that starts with a file dialog.
+    Choose(Purpose),
     OpenExample(usize),
-    Export(Export),
-    ReadAgain,
-    CloseSample,
+    NewStudy,
+    Save,
     Quit,
+    Undo,
+    Redo,
+    Delete,
+    Restore,
+    ClearCorrections,
+    MeasureAgain,
+    RemoveSample,
+    Tool(Tool),
     NextSample,
     PreviousSample,
     Fit,
@@ -23,6 +32,7 @@ pub enum Command {
     ZoomOut,
     ToggleOutlines,
     ToggleLeftOut,
+    ToggleResults,
     UseEngine(EngineChoice),
     Help,
 }
@@ -35,15 +45,27 @@ pub struct Spec {
 
 impl Command {
     /// Those with a shortcut. One with Shift comes before its twin without, which would take it too.
-    pub const KEYED: [Self; 17] = [
-        Self::OpenFolder,
-        Self::OpenPictures,
-        Self::Export(Export::TableOfAll),
-        Self::Export(Export::Table),
-        Self::Export(Export::Picture),
-        Self::ReadAgain,
-        Self::CloseSample,
+    pub const KEYED: [Self; 31] = [
+        Self::Choose(Purpose::OpenFolder),
+        Self::Choose(Purpose::OpenPictures),
+        Self::NewStudy,
+        Self::Choose(Purpose::SaveStudy),
+        Self::Save,
+        Self::Choose(Purpose::Export(Export::Summary)),
+        Self::Choose(Purpose::Export(Export::Table)),
+        Self::Choose(Purpose::Export(Export::Picture)),
         Self::Quit,
+        Self::Redo,
+        Self::Undo,
+        Self::Delete,
+        Self::Restore,
+        Self::MeasureAgain,
+        Self::RemoveSample,
+        Self::Tool(Tool::Pick),
+        Self::Tool(Tool::Add),
+        Self::Tool(Tool::Erase),
+        Self::Tool(Tool::Region),
+        Self::Tool(Tool::Ruler),
         Self::NextSample,
         Self::PreviousSample,
         Self::Fit,
@@ -52,6 +74,8 @@ impl Command {
         Self::ZoomOut,
         Self::ToggleOutlines,
         Self::ToggleLeftOut,
+        Self::ToggleResults,
+        Self::Choose(Purpose::OpenStudy),
         Self::Help,
     ];
 
@@ -60,14 +84,38 @@ impl Command {
         let command = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key));
         let shifted = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key));
         let (name, icon, shortcut) = match self {
-            Self::OpenPictures => ("Open pictures…", Icon::ImagePlus, command(Key::O)),
-            Self::OpenFolder => ("Open folder…", Icon::FolderOpen, shifted(Key::O)),
+            Self::Choose(Purpose::OpenPictures) => ("Open pictures…", Icon::ImagePlus, command(Key::O)),
+            Self::Choose(Purpose::OpenFolder) => ("Open folder…", Icon::FolderOpen, shifted(Key::O)),
+            Self::Choose(Purpose::OpenStudy) => ("Open study…", Icon::FileText, command(Key::L)),
+            Self::Choose(Purpose::SaveStudy) => ("Save study as…", Icon::SaveAll, shifted(Key::S)),
+            Self::Choose(Purpose::OpenRecipe) => ("Load recipe…", Icon::FileInput, None),
+            Self::Choose(Purpose::SaveRecipe) => ("Save recipe…", Icon::FileOutput, None),
+            Self::Choose(Purpose::Background) => ("Choose a blank photo…", Icon::Image, None),
+            Self::Choose(Purpose::RulerPhoto) => ("Ruler in another photo…", Icon::Ruler, None),
+            Self::Choose(Purpose::FindMissing) => ("Find it…", Icon::Search, None),
+            Self::Choose(Purpose::Export(export)) => match export {
+                Export::Picture => (export.name(), Icon::Image, command(Key::P)),
+                Export::Table => (export.name(), Icon::Table, command(Key::E)),
+                Export::TableOfAll => (export.name(), Icon::Table, None),
+                Export::Summary => (export.name(), Icon::Sigma, shifted(Key::E)),
+                Export::Json => (export.name(), Icon::Braces, None),
+            },
             Self::OpenExample(_) => ("Open example", Icon::Image, None),
-            Self::Export(Export::Picture) => ("Annotated picture (PNG)…", Icon::Image, command(Key::P)),
-            Self::Export(Export::Table) => ("Table of this sample (CSV)…", Icon::Table, command(Key::E)),
-            Self::Export(Export::TableOfAll) => ("Table of all samples (CSV)…", Icon::Table, shifted(Key::E)),
-            Self::ReadAgain => ("Read again", Icon::RefreshCw, key(Key::F5)),
-            Self::CloseSample => ("Close sample", Icon::X, command(Key::W)),
+            Self::NewStudy => ("New study", Icon::FilePlus, command(Key::N)),
+            Self::Save => ("Save study", Icon::Save, command(Key::S)),
+            Self::Undo => ("Undo", Icon::Undo2, command(Key::Z)),
+            Self::Redo => ("Redo", Icon::Redo2, shifted(Key::Z)),
+            Self::Delete => ("Delete picked", Icon::Eraser, key(Key::Delete)),
+            Self::Restore => ("Restore picked", Icon::CirclePlus, key(Key::K)),
+            Self::ClearCorrections => ("Clear this sample's corrections", Icon::RotateCcw, None),
+            Self::MeasureAgain => ("Measure again", Icon::RefreshCw, key(Key::F5)),
+            Self::RemoveSample => ("Remove sample", Icon::X, command(Key::W)),
+            Self::Tool(Tool::Pick) => ("Pick", Icon::MousePointer2, key(Key::V)),
+            Self::Tool(Tool::Add) => ("Add", Icon::CirclePlus, key(Key::A)),
+            Self::Tool(Tool::Erase) => ("Erase", Icon::Eraser, key(Key::E)),
+            Self::Tool(Tool::Region) => ("Region", Icon::SquareDashed, key(Key::R)),
+            Self::Tool(Tool::Ruler) => ("Ruler", Icon::Ruler, key(Key::M)),
+            Self::ToggleResults => ("Plot, statistics and table", Icon::PanelBottom, key(Key::T)),
             Self::Quit => ("Quit", Icon::Power, command(Key::Q)),
             Self::NextSample => ("Next sample", Icon::ChevronDown, key(Key::PageDown)),
             Self::PreviousSample => ("Previous sample", Icon::ChevronUp, key(Key::PageUp)),
@@ -83,13 +131,23 @@ impl Command {
         Spec { name, icon, shortcut }
     }
 
-    /// Plain keys belong to a text field while one has the focus.
+    /// Plain keys belong to a text field while one has the focus, and arrows to any control that has it.
     pub fn take_pressed(ctx: &Context) -> Option<Self> {
-        let is_typing = ctx.text_edit_focused();
-        Self::KEYED.into_iter().find(|command| {
-            let shortcut = command.spec().shortcut.filter(|shortcut| !is_typing || shortcut.modifiers.any());
-            shortcut.is_some_and(|shortcut| ctx.input_mut(|input| input.consume_shortcut(&shortcut)))
-        })
+        let (is_typing, has_focus) = (ctx.text_edit_focused(), ctx.memory(|memory| memory.focused().is_some()));
+        let shown = Self::KEYED.into_iter().filter_map(|command| Some((command, command.spec().shortcut?)));
+        let habits = [
+            (Self::Redo, Modifiers::COMMAND, Key::Y),
+            (Self::Delete, Modifiers::NONE, Key::Backspace),
+            (Self::ZoomIn, Modifiers::NONE, Key::Equals),
+            (Self::NextSample, Modifiers::NONE, Key::ArrowDown),
+            (Self::PreviousSample, Modifiers::NONE, Key::ArrowUp),
+        ];
+        let habits = habits
+            .into_iter()
+            .filter(|_| !has_focus)
+            .map(|(command, modifiers, key)| (command, KeyboardShortcut::new(modifiers, key)));
+        let mut usable = shown.chain(habits).filter(|(_, shortcut)| !is_typing || shortcut.modifiers.any());
+        usable.find(|(_, shortcut)| ctx.input_mut(|input| input.consume_shortcut(shortcut))).map(|(command, _)| command)
     }
 }
 

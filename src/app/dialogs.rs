@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Context, Key, TextEdit, Ui};
+use eframe::egui::{Context, Key, Ui};
 
 use super::exports::Export;
 use super::mailbox::Mailbox;
-use super::widgets::{self, Choice};
-use crate::source::STILL_EXTENSIONS;
+use super::widgets;
+use crate::source::{STILL_EXTENSIONS, STUDY_EXTENSION};
 
 /// A missing dialog answers like a cancelled one, but sooner than any person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
@@ -18,25 +18,39 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 pub enum Purpose {
     OpenPictures,
     OpenFolder,
+    OpenStudy,
+    SaveStudy,
+    OpenRecipe,
+    SaveRecipe,
+    Background,
+    RulerPhoto,
+    FindMissing,
     Export(Export),
 }
 
-impl Purpose {
-    fn title(self) -> &'static str {
-        match self {
-            Self::OpenPictures => "Open pictures",
-            Self::OpenFolder => "Open a folder",
-            Self::Export(Export::Picture) => "Export the annotated picture",
-            Self::Export(Export::Table | Export::TableOfAll) => "Export the table",
-        }
-    }
+#[derive(Clone, Copy)]
+enum Wanted {
+    Pictures,
+    Picture,
+    Folders,
+    /// With its extension.
+    Existing(&'static str),
+    New(&'static str),
+}
 
-    /// The extension of the file that will be written, if one will.
-    fn writes(self) -> Option<&'static str> {
+impl Purpose {
+    fn spec(self) -> (&'static str, Wanted) {
         match self {
-            Self::OpenPictures | Self::OpenFolder => None,
-            Self::Export(Export::Picture) => Some("png"),
-            Self::Export(Export::Table | Export::TableOfAll) => Some("csv"),
+            Self::OpenPictures => ("Open pictures", Wanted::Pictures),
+            Self::OpenFolder => ("Open a folder", Wanted::Folders),
+            Self::OpenStudy => ("Open a study", Wanted::Existing(STUDY_EXTENSION)),
+            Self::SaveStudy => ("Save the study", Wanted::New(STUDY_EXTENSION)),
+            Self::OpenRecipe => ("Load a recipe", Wanted::Existing("toml")),
+            Self::SaveRecipe => ("Save the recipe", Wanted::New("toml")),
+            Self::Background => ("Choose a photo with no bubbles", Wanted::Picture),
+            Self::RulerPhoto => ("Choose the photo of the ruler", Wanted::Picture),
+            Self::FindMissing => ("Show where the missing file is now", Wanted::Picture),
+            Self::Export(export) => ("Export", Wanted::New(export.extension())),
         }
     }
 }
@@ -81,7 +95,7 @@ impl PathDialog {
             Stage::Typing | Stage::ConfirmingReplace(_) => None,
         };
         let answer = answer.or_else(|| {
-            let (answer, is_dismissed) = widgets::modal(ctx, self.purpose.title(), |ui| self.content(ui));
+            let (answer, is_dismissed) = widgets::modal(ctx, self.purpose.spec().0, |ui| self.content(ui));
             answer.or(is_dismissed.then_some(Answer::Cancelled))
         });
         match answer {
@@ -99,26 +113,25 @@ impl PathDialog {
         match &self.stage {
             Stage::Waiting(_) => {
                 ui.label("Choose in the file dialog.");
-                match widgets::choices(ui, "Type a path instead", true)? {
-                    Choice::Yes => Some(Answer::NoSystemDialog),
-                    Choice::Cancel => Some(Answer::Cancelled),
-                }
+                widgets::choices(ui, [("Type a path instead", Answer::NoSystemDialog), ("Cancel", Answer::Cancelled)])
             }
             Stage::ConfirmingReplace(path) => {
                 ui.label(format!("{} already exists.", path.display()));
-                match widgets::choices(ui, "Replace", true)? {
-                    Choice::Yes => Some(Answer::Chosen(vec![path.clone()])),
-                    Choice::Cancel => Some(Answer::NoSystemDialog),
-                }
+                widgets::choices(
+                    ui,
+                    [("Replace", Answer::Chosen(vec![path.clone()])), ("Choose another name", Answer::NoSystemDialog)],
+                )
             }
             Stage::Typing => self.path_box(ui),
         }
     }
 
     fn path_box(&mut self, ui: &mut Ui) -> Option<Answer> {
-        let writes = self.purpose.writes();
-        ui.label(if writes.is_some() { "Type where to save it." } else { "Type the path of a picture or a folder." });
-        let field = ui.add(TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY)).accessible_name("Path");
+        let wanted = self.purpose.spec().1;
+        let (request, verb) =
+            if let Wanted::New(_) = wanted { ("Type where to save it.", "Save") } else { ("Type its path.", "Open") };
+        ui.label(request);
+        let field = widgets::text_box(ui, "Path", &mut self.typed, widgets::Lines::One, f32::INFINITY);
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if ui.memory(|memory| memory.focused().is_none()) {
             field.request_focus();
@@ -127,15 +140,14 @@ impl PathDialog {
 
         // File managers copy paths in quotes.
         let path = expand_home(self.typed.trim().trim_matches('"'));
-        let has_path = !path.as_os_str().is_empty();
-        let choice = widgets::choices(ui, if writes.is_some() { "Save" } else { "Open" }, has_path);
-        match (choice.or((is_entered && has_path).then_some(Choice::Yes))?, writes) {
-            (Choice::Cancel, _) => Some(Answer::Cancelled),
-            (Choice::Yes, None) => Some(Answer::Chosen(vec![path])),
-            (Choice::Yes, Some(extension)) => {
+        match (widgets::choices(ui, [(verb, true), ("Cancel", false)]).or(is_entered.then_some(true))?, wanted) {
+            (false, _) => Some(Answer::Cancelled),
+            _ if path.as_os_str().is_empty() => None,
+            (true, Wanted::New(extension)) => {
                 self.stage = waiting(ui.ctx(), move || unless_taken(with_extension(&path, extension)));
                 None
             }
+            (true, _) => Some(Answer::Chosen(vec![path])),
         }
     }
 }
@@ -148,25 +160,28 @@ fn waiting(ctx: &Context, ask: impl FnOnce() -> Answer + Send + 'static) -> Stag
 }
 
 fn ask_system(purpose: Purpose, suggestion: &Path) -> Answer {
-    let (start, dialog) = (Instant::now(), rfd::FileDialog::new().set_title(purpose.title()));
-    let answer = match (purpose.writes(), purpose) {
-        (Some(extension), _) => dialog
-            .add_filter(extension.to_uppercase(), &[extension])
-            .set_directory(suggestion.parent().unwrap_or(suggestion))
-            .set_file_name(suggestion.file_name().unwrap_or_default().to_string_lossy())
-            .save_file()
-            .map(|chosen| match with_extension(&chosen, extension) {
+    let (start, (title, wanted)) = (Instant::now(), purpose.spec());
+    let folder = if let Wanted::New(_) = wanted { suggestion.parent().unwrap_or(suggestion) } else { suggestion };
+    let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
+    // Filters on Linux tell case apart, and cameras write capitals.
+    let stills: Vec<_> = STILL_EXTENSIONS.iter().flat_map(|known| [known.to_string(), known.to_uppercase()]).collect();
+    let for_pictures = || dialog.clone().add_filter("Pictures", &stills).add_filter("All files", &["*"]);
+    let of_kind = |extension: &str| dialog.clone().add_filter(extension, &[extension]);
+    let one = |path| Answer::Chosen(vec![path]);
+    let answer = match wanted {
+        Wanted::Pictures => for_pictures().pick_files().map(Answer::Chosen),
+        Wanted::Picture => for_pictures().pick_file().map(one),
+        Wanted::Folders => dialog.clone().pick_folders().map(Answer::Chosen),
+        Wanted::Existing(extension) => of_kind(extension).pick_file().map(one),
+        Wanted::New(extension) => {
+            let chosen = of_kind(extension)
+                .set_file_name(suggestion.file_name().unwrap_or_default().to_string_lossy())
+                .save_file();
+            chosen.map(|chosen| match with_extension(&chosen, extension) {
                 // The system has asked about replacing this name, and no other.
-                path if path == chosen => Answer::Chosen(vec![path]),
+                path if path == chosen => one(path),
                 path => unless_taken(path),
-            }),
-        (None, Purpose::OpenFolder) => dialog.set_directory(suggestion).pick_folders().map(Answer::Chosen),
-        (None, _) => {
-            // Filters on Linux tell case apart, and cameras write capitals.
-            let extensions: Vec<_> =
-                STILL_EXTENSIONS.iter().flat_map(|known| [known.to_string(), known.to_uppercase()]).collect();
-            let dialog = dialog.add_filter("Pictures", &extensions).add_filter("All files", &["*"]);
-            dialog.set_directory(suggestion).pick_files().map(Answer::Chosen)
+            })
         }
     };
     answer.unwrap_or(if start.elapsed() < QUICKEST_CANCEL { Answer::NoSystemDialog } else { Answer::Cancelled })

@@ -1,54 +1,82 @@
-//! Short jobs that touch the disk or a driver, each on a thread of its own.
+//! Jobs that touch the disk or a driver. Each runs on another thread, and then hands its result to the app.
 
-use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
 use eframe::egui::Context;
 
+use super::App;
 use super::mailbox::Mailbox;
-use crate::detect::DeviceInfo;
-use crate::model::Problem;
 
-pub enum Outcome {
-    Listed(Vec<Result<PathBuf, Problem>>),
-    Devices(Result<Vec<DeviceInfo>, String>),
-    /// What to tell the user.
-    Exported(Result<String, Problem>),
-}
+type Ending = Box<dyn FnOnce(&mut App) + Send>;
+type Errand = Box<dyn FnOnce() + Send>;
 
 pub struct Errands {
-    outcomes: Mailbox<Outcome>,
-    writers: Vec<JoinHandle<()>>,
+    endings: Mailbox<Ending>,
+    writer: Option<(Sender<Errand>, JoinHandle<()>)>,
+    /// Each unfinished write holds a copy.
+    writes: Arc<()>,
 }
 
 impl Errands {
     pub fn new(ctx: &Context) -> Self {
-        Self { outcomes: Mailbox::new(ctx), writers: Vec::new() }
+        let (queue, errands) = mpsc::channel::<Errand>();
+        let writer = thread::spawn(move || errands.into_iter().for_each(|errand| errand()));
+        Self { endings: Mailbox::new(ctx), writer: Some((queue, writer)), writes: Arc::default() }
     }
 
-    pub fn run(&self, errand: impl FnOnce() -> Outcome + Send + 'static) -> JoinHandle<()> {
-        let address = self.outcomes.address();
-        thread::spawn(move || address.send(errand()))
+    fn errand<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+        then: impl FnOnce(&mut App, T) + Send + 'static,
+    ) -> Errand {
+        let address = self.endings.address();
+        Box::new(move || {
+            let result = work();
+            address.send(Box::new(move |app| then(app, result)));
+        })
     }
 
-    /// The app does not end before this errand has.
-    pub fn write(&mut self, errand: impl FnOnce() -> Outcome + Send + 'static) {
-        self.writers.retain(|writer| !writer.is_finished());
-        self.writers.push(self.run(errand));
+    pub fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+        then: impl FnOnce(&mut App, T) + Send + 'static,
+    ) {
+        thread::spawn(self.errand(work, then));
+    }
+
+    /// Writes run in order, so an older save never lands on a newer one. The app does not end before them.
+    pub fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+        then: impl FnOnce(&mut App, T) + Send + 'static,
+    ) {
+        let token = self.writes.clone();
+        let errand = self.errand(
+            move || {
+                let _token = token;
+                work()
+            },
+            then,
+        );
+        // The writer ends only when this is dropped.
+        self.writer.as_ref().map(|(queue, _)| queue.send(errand));
     }
 
     pub fn is_writing(&self) -> bool {
-        self.writers.iter().any(|writer| !writer.is_finished())
+        Arc::strong_count(&self.writes) > 1
     }
 
-    pub fn take_outcome(&self) -> Option<Outcome> {
-        self.outcomes.take()
+    pub fn take_ending(&self) -> Option<Ending> {
+        self.endings.take()
     }
 }
 
 impl Drop for Errands {
     fn drop(&mut self) {
-        for writer in self.writers.drain(..) {
+        if let Some((queue, writer)) = self.writer.take() {
+            drop(queue);
             writer.join().ok();
         }
     }

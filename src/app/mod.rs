@@ -10,10 +10,17 @@ mod dialogs;
 mod errands;
 mod examples;
 mod exports;
+mod keeping;
 mod mailbox;
 mod notices;
+mod opening;
 mod panels;
+mod picked;
+mod results;
+mod schedule;
+mod settings;
 mod theme;
+mod tools;
 mod widgets;
 mod window;
 mod worker;
@@ -52,7 +59,7 @@ pub fn run(launch: Launch) -> ExitCode {
         .with_app_id(APP_ID)
         .with_title("Bubblescope")
         .with_inner_size([1280.0, 720.0])
-        .with_min_inner_size([900.0, 540.0])
+        .with_min_inner_size([1040.0, 600.0])
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     match eframe::run_native(APP_ID, options, Box::new(|context| Ok(Box::new(App::new(&context.egui_ctx, launch))))) {

@@ -15,6 +15,7 @@ const TEXT_WIDTH: f32 = 300.0;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Level {
     Success,
+    Hint,
     Warning,
     Error,
 }
@@ -33,12 +34,22 @@ impl Notices {
         self.add(Level::Success, text);
     }
 
+    /// For an attempt that came to nothing, and cost nothing.
+    pub fn hint(&mut self, text: &str) {
+        self.add(Level::Hint, text.to_owned());
+    }
+
     pub fn warning(&mut self, problem: &Problem) {
         self.add(Level::Warning, problem.to_string());
     }
 
     pub fn error(&mut self, problem: &Problem) {
         self.add(Level::Error, problem.to_string());
+    }
+
+    /// Shows the problem, if it is one.
+    pub fn unless_failed<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
+        result.inspect_err(|problem| self.error(problem)).ok()
     }
 
     fn add(&mut self, level: Level, text: String) {
@@ -66,6 +77,7 @@ impl Notice {
         let palette = theme::palette(ui);
         let (icon, colour) = match self.level {
             Level::Success => (Icon::CircleCheck, palette.success),
+            Level::Hint => (Icon::Info, palette.text),
             Level::Warning => (Icon::TriangleAlert, palette.warning),
             Level::Error => (Icon::CircleAlert, palette.error),
         };
@@ -73,7 +85,7 @@ impl Notice {
             ui.label(theme::icon(icon).color(colour));
             ui.allocate_ui_with_layout(vec2(TEXT_WIDTH, 0.0), Layout::top_down(Align::Min), |ui| {
                 ui.set_width(TEXT_WIDTH);
-                ui.add(Label::new(&self.text).wrap().selectable(true));
+                ui.add(Label::new(widgets::visual(&self.text)).wrap().selectable(true));
             });
             widgets::icon_button(ui, Icon::X, "Dismiss").clicked()
         };
@@ -81,7 +93,7 @@ impl Notice {
 
         let now = ui.input(|input| input.time);
         let seconds_left = *self.first_shown.get_or_insert(now) + SECONDS_SHOWN - now;
-        let fades = self.level == Level::Success;
+        let fades = matches!(self.level, Level::Success | Level::Hint);
         if fades {
             ui.ctx().request_repaint_after(Duration::from_secs_f64(seconds_left.max(0.0)));
         }

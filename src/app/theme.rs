@@ -10,12 +10,11 @@ use eframe::egui::{
 };
 use lucide_icons::Icon;
 
-use crate::export::{FONT, HALO_OPACITY, Mark};
+use crate::export::{FONT, HALO_OPACITY};
 
 pub const PADDING: i8 = 12;
-pub const ROW_HEIGHT: f32 = 24.0;
 pub const CORNER: u8 = 4;
-pub const FIGURE_SIZE: f32 = 30.0;
+pub const FIGURE_SIZE: f32 = 24.0;
 const ICON_SIZE: f32 = 14.0;
 
 pub struct Palette {
@@ -91,10 +90,6 @@ pub fn pixel([red, green, blue]: [u8; 3]) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-pub fn mark_colour(mark: Mark) -> Color32 {
-    pixel(mark.rgb())
-}
-
 pub fn halo() -> Color32 {
     Color32::BLACK.gamma_multiply(HALO_OPACITY)
 }
@@ -144,6 +139,9 @@ fn apply(style: &mut Style, palette: &Palette) {
     spacing.window_margin = PADDING.into();
     spacing.tooltip_width = 300.0;
     spacing.scroll.bar_width = 6.0;
+    // A bar that is always in sight says that there is more.
+    spacing.scroll.dormant_handle_opacity = 0.5;
+    spacing.scroll.floating_width = 3.0;
 
     let visuals = &mut style.visuals;
     visuals.panel_fill = palette.panel;

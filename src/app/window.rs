@@ -6,17 +6,28 @@ use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui};
 
 use super::canvas::Canvas;
 use super::commands::Command;
-use super::dialogs::{PathDialog, Purpose, Step};
-use super::errands::{Errands, Outcome};
+use super::dialogs::{PathDialog, Step};
+use super::errands::Errands;
+use super::keeping::Keeping;
 use super::notices::Notices;
-use super::panels::{self, Histograms, SampleList, Welcome};
+use super::panels::{self, SampleList, Welcome};
+use super::picked::Picked;
+use super::results::Results;
+use super::settings::Settings;
+use super::tools::Tools;
 use super::workspace::Workspace;
 use super::{Launch, theme};
 use crate::detect::DeviceInfo;
+use crate::study::Preferences;
 
 pub struct App {
+    pub(super) ctx: Context,
     pub(super) workspace: Workspace,
+    pub(super) keeping: Keeping,
+    pub(super) preferences: Preferences,
+    pub(super) picked: Picked,
     pub(super) canvas: Canvas,
+    pub(super) tools: Tools,
     pub(super) errands: Errands,
     pub(super) notices: Notices,
     pub(super) dialog: Option<PathDialog>,
@@ -25,7 +36,8 @@ pub struct App {
     pub(super) devices: Devices,
     pub(super) has_system_dialogs: bool,
     pub(super) data_folder: PathBuf,
-    pub(super) histograms: Histograms,
+    pub(super) settings: Settings,
+    pub(super) results: Results,
     pub(super) sample_list: SampleList,
     pub(super) welcome: Welcome,
 }
@@ -40,8 +52,13 @@ impl App {
     pub fn new(ctx: &Context, launch: Launch) -> Self {
         theme::install(ctx);
         let mut app = Self {
+            ctx: ctx.clone(),
             workspace: Workspace::new(ctx, launch.engine),
+            keeping: Keeping::default(),
+            preferences: Preferences::default(),
+            picked: Picked::default(),
             canvas: Canvas::default(),
+            tools: Tools::default(),
             errands: Errands::new(ctx),
             notices: Notices::default(),
             dialog: None,
@@ -49,70 +66,85 @@ impl App {
             devices: Devices::NotAsked,
             has_system_dialogs: launch.has_system_dialogs,
             data_folder: launch.data_folder,
-            histograms: Histograms::default(),
+            settings: Settings::default(),
+            results: Results::default(),
             sample_list: SampleList::default(),
             welcome: Welcome::default(),
         };
-        app.use_paths(Purpose::OpenPictures, launch.paths);
+        app.look_for_earlier_work();
+        app.open_paths(launch.paths);
         app
     }
 
-    fn receive(&mut self, outcome: Outcome) {
-        match outcome {
-            Outcome::Listed(listed) => {
-                let paths =
-                    listed.into_iter().filter_map(|path| path.map_err(|problem| self.notices.error(&problem)).ok());
-                self.workspace.open(paths.collect());
-            }
-            Outcome::Devices(devices) => self.devices = Devices::Known(devices),
-            Outcome::Exported(Ok(news)) => self.notices.success(news),
-            Outcome::Exported(Err(problem)) => self.notices.error(&problem),
-        }
+    pub(super) fn is_covered(&self) -> bool {
+        self.dialog.is_some() || self.shows_help || self.keeping.is_asking()
     }
 
     fn take_input(&mut self, ctx: &Context) {
-        if self.dialog.is_some() || self.shows_help {
+        if self.is_covered() {
             return;
         }
-        let dropped = ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-        self.use_paths(Purpose::OpenPictures, dropped);
-        while let Some(command) = Command::take_pressed(ctx) {
-            self.run(command, ctx);
+        let dropped: Vec<_> =
+            ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        if !dropped.is_empty() {
+            self.open_paths(dropped);
         }
+        if let Some(command) = Command::take_pressed(ctx) {
+            self.run(command);
+        }
+    }
+
+    fn show_panels(&mut self, ui: &mut Ui) {
+        Panel::bottom("status").frame(theme::bar(ui)).show(ui, |ui| self.status_bar(ui));
+        let samples = Panel::left("samples").frame(theme::side_panel(ui)).default_size(210.0).size_range(160.0..=420.0);
+        samples.show(ui, |ui| self.sample_panel(ui));
+        self.picked.follow(self.workspace.current_measurement().as_deref());
+        Panel::right("inspector").frame(theme::side_panel(ui)).resizable(false).exact_size(304.0).show(ui, |ui| {
+            self.headline(ui);
+            self.settings_panel(ui);
+        });
+        Panel::top("tool").frame(theme::bar(ui)).show(ui, |ui| self.tool_strip(ui));
+        let results = match self.results.is_open {
+            true => Panel::bottom("results")
+                .resizable(true)
+                .default_size(200.0)
+                .size_range(140.0..=0.7 * ui.available_height()),
+            false => Panel::bottom("folded results"),
+        };
+        results.frame(theme::bar(ui)).show(ui, |ui| self.results_panel(ui));
     }
 
     fn show_dialogs(&mut self, ctx: &Context) {
         if self.shows_help {
             self.shows_help = panels::help(ctx);
         }
+        self.show_question(ctx);
         let Some(mut dialog) = self.dialog.take() else { return };
         match dialog.show(ctx) {
             Step::Open => self.dialog = Some(dialog),
-            Step::Cancelled => ctx.request_repaint(),
+            Step::Cancelled => self.keeping.after_saving = None,
             Step::Chosen(purpose, paths) => self.use_paths(purpose, paths),
         }
     }
 }
 
 impl eframe::App for App {
-    fn logic(&mut self, _ctx: &Context, _frame: &mut eframe::Frame) {
-        while let Some(outcome) = self.errands.take_outcome() {
-            self.receive(outcome);
+    fn logic(&mut self, ctx: &Context, _frame: &mut eframe::Frame) {
+        while let Some(ending) = self.errands.take_ending() {
+            ending(self);
+            self.workspace.history.end_gesture();
         }
-        self.workspace.update(&mut self.notices);
+        self.workspace.update(ctx, &mut self.notices);
+        self.keep_work(ctx);
     }
 
     fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
+        let before = self.workspace.study().clone();
         self.take_input(ui.ctx());
         Panel::top("menus").frame(theme::bar(ui)).show(ui, |ui| self.top_bar(ui));
         let is_empty = self.workspace.samples().is_empty();
         if !is_empty {
-            Panel::bottom("status").frame(theme::bar(ui)).show(ui, |ui| self.status_bar(ui));
-            let samples =
-                Panel::left("samples").frame(theme::side_panel(ui)).default_size(220.0).size_range(160.0..=420.0);
-            samples.show(ui, |ui| self.sample_panel(ui));
-            let inspector = Panel::right("inspector").frame(theme::side_panel(ui)).resizable(false).exact_size(300.0);
-            inspector.show(ui, |ui| self.inspector(ui));
+            self.show_panels(ui);
         }
         let palette = theme::palette(ui);
         CentralPanel::default().frame(Frame::NONE.fill(if is_empty { palette.panel } else { palette.canvas })).show(
@@ -129,5 +161,19 @@ impl eframe::App for App {
             },
         );
         self.show_dialogs(ui.ctx());
+
+        if !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused() {
+            self.workspace.history.end_gesture();
+        }
+        if *self.workspace.study() != before {
+            // Some panels were drawn before the change.
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn on_exit(&mut self) {
+        if !self.has_unsaved_work() {
+            self.discard_autosave();
+        }
     }
 }

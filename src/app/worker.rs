@@ -6,31 +6,39 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use eframe::egui::Context;
+use eframe::egui::{ColorImage, Context};
 
-use super::canvas::Picture;
+use super::canvas::{self, Picture};
 use super::mailbox::{Address, Mailbox};
 use crate::detect::{Detector, EngineChoice, Fallback, Job, Progress};
 use crate::model::Problem;
-use crate::source;
-use crate::study::Found;
+use crate::study::{Found, InputFault, Loader, Preparation};
 
+#[derive(Clone, PartialEq)]
 pub struct Request {
     pub path: PathBuf,
+    pub preparation: Preparation,
     pub engine: EngineChoice,
     pub needs_picture: bool,
-    pub needs_detection: bool,
+    /// A result to check the files against. With none, the detector runs.
+    pub stored: Option<Arc<Found>>,
 }
 
 pub enum Reply {
     /// Sent ahead of the detection, so that there is something to look at.
     Picture(Arc<Picture>),
+    Thumbnail(ColorImage),
     Engine {
         name: String,
         fallback: Option<Fallback>,
     },
     /// The last reply to a request.
-    Done(Result<Option<(Found, Duration)>, Problem>),
+    Done(Result<Outcome, Problem>),
+}
+
+pub enum Outcome {
+    Checked(Option<InputFault>),
+    Detected(Found, Duration),
 }
 
 /// A request in the worker's hands. Dropping it cancels the request and loses its replies.
@@ -89,21 +97,24 @@ impl Worker {
 }
 
 fn serve(inbox: &Receiver<Order>) {
-    let mut detector = None;
+    let (mut loader, mut detector) = (Loader::default(), None);
     for order in inbox.iter().filter(|order| !order.progress.is_cancelled()) {
-        order.replies.send(Reply::Done(fulfil(&order, &mut detector)));
+        order.replies.send(Reply::Done(fulfil(&order, &mut loader, &mut detector)));
     }
 }
 
-fn fulfil(order: &Order, kept: &mut Option<(EngineChoice, Detector)>) -> Result<Option<(Found, Duration)>, Problem> {
+fn fulfil(order: &Order, loader: &mut Loader, kept: &mut Option<(EngineChoice, Detector)>) -> Result<Outcome, Problem> {
     let Order { request, replies, progress } = order;
-    let still = source::read_still(&request.path)?;
-    let frame = Arc::new(still.frame);
-    if request.needs_picture && !progress.is_cancelled() {
-        replies.send(Reply::Picture(Arc::new(Picture::new(frame.clone()))));
+    if let Some(fault) = request.stored.as_ref().and_then(|found| InputFault::of(&request.path, found)) {
+        return Ok(Outcome::Checked(Some(fault)));
     }
-    if !request.needs_detection {
-        return Ok(None);
+    let loaded = loader.load(&request.path, &request.preparation)?;
+    if request.needs_picture && !progress.is_cancelled() {
+        replies.send(Reply::Picture(Arc::new(Picture::new(loaded.job.picture()))));
+    }
+    replies.send(Reply::Thumbnail(canvas::thumbnail(&loaded.job.frame)));
+    if request.stored.is_some() {
+        return Ok(Outcome::Checked(None));
     }
 
     let (_, detector) = match kept.take().filter(|(choice, _)| *choice == request.engine) {
@@ -111,9 +122,9 @@ fn fulfil(order: &Order, kept: &mut Option<(EngineChoice, Detector)>) -> Result<
         None => kept.insert((request.engine, Detector::new(request.engine)?)),
     };
     let start = Instant::now();
-    let detection = detector.detect(Job { progress: progress.clone(), ..Job::new(frame.clone()) });
-    let (time, engine) = (start.elapsed(), detector.engine_name().to_owned());
-    replies.send(Reply::Engine { name: engine.clone(), fallback: detector.fallback().cloned() });
+    let detection = detector.detect(Job { progress: progress.clone(), ..loaded.job.clone() });
+    let (time, engine) = (start.elapsed(), detector.engine_name());
+    replies.send(Reply::Engine { name: engine.to_owned(), fallback: detector.fallback().cloned() });
     let bubbles = detection.map_err(|problem| problem.while_working_on(&request.path))?.bubbles;
-    Ok(Some((Found { frame_size: frame.size(), bubbles, engine, warnings: still.warnings }, time)))
+    Ok(Outcome::Detected(loaded.into_found(bubbles, engine), time))
 }

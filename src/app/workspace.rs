@@ -1,206 +1,201 @@
-//! The open samples and their settings, kept up to date through the worker.
+//! The open study, and what the window knows about each of its samples. `schedule` keeps it up to date.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use eframe::egui::Context;
+use eframe::egui::{Context, TextureHandle};
 
 use super::canvas::Picture;
-use super::notices::Notices;
-use super::worker::{Reply, Request, Ticket, Worker};
+use super::worker::{Request, Ticket, Worker};
 use crate::detect::{EngineChoice, Fallback};
-use crate::model::{Problem, Thresholds};
-use crate::study::Measurement;
+use crate::model::{Measure, Problem, Recipe};
+use crate::study::{Found, History, InputFault, Measurement, Preparation, Sample, Study};
 
-pub struct Sample {
-    pub path: PathBuf,
-    /// The last result. It stays while a new one is on its way.
-    measurement: Option<Measurement>,
-    pub time: Duration,
-    pub failure: Option<Problem>,
-    needs_detection: bool,
+/// What is known of a sample beyond what the study stores.
+pub struct Status {
+    pub time: Option<Duration>,
+    pub thumbnail: Option<TextureHandle>,
+    pub(super) failure: Option<(Preparation, Problem)>,
+    /// The result that the files were last held against, and what came of it.
+    pub(super) checked: Option<(Arc<Found>, Option<InputFault>)>,
+    pub(super) wants_detection: bool,
+    measurement: Option<Arc<Measurement>>,
 }
 
-impl Sample {
-    pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
-    }
-}
-
-struct Task {
-    path: PathBuf,
-    ticket: Ticket,
-    brings_picture: bool,
-}
+const UNKNOWN: Status =
+    Status { time: None, thumbnail: None, failure: None, checked: None, wants_detection: false, measurement: None };
 
 pub struct Workspace {
-    samples: Vec<Sample>,
+    pub history: History,
+    pub(super) statuses: HashMap<PathBuf, Status>,
     current: usize,
-    pub thresholds: Thresholds,
     /// The picture on the canvas, which lags behind `current` while the next is read.
-    shown: Option<(PathBuf, Arc<Picture>)>,
-    engine: EngineChoice,
+    pub(super) shown: Option<(PathBuf, Preparation, Arc<Picture>)>,
+    pub(super) engine: EngineChoice,
     pub engine_name: Option<String>,
     pub fallback: Option<Fallback>,
-    worker: Worker,
-    task: Option<Task>,
+    pub(super) worker: Worker,
+    pub(super) task: Option<(Request, Ticket)>,
 }
 
 impl Workspace {
     pub fn new(ctx: &Context, engine: EngineChoice) -> Self {
+        let (history, statuses, worker) = (History::default(), HashMap::new(), Worker::start(ctx));
         Self {
-            samples: Vec::new(),
+            history,
+            statuses,
             current: 0,
-            thresholds: Thresholds::default(),
             shown: None,
             engine,
             engine_name: None,
             fallback: None,
-            worker: Worker::start(ctx),
+            worker,
             task: None,
         }
     }
 
-    pub fn samples(&self) -> &[Sample] {
-        &self.samples
+    pub fn replace_study(&mut self, study: Study) {
+        (self.history, self.current, self.shown, self.task) = (History::new(study), 0, None, None);
+        self.statuses.clear();
+    }
+
+    pub fn study(&self) -> &Study {
+        self.history.study()
+    }
+
+    pub fn recipe(&self) -> &Recipe {
+        &self.study().recipe
+    }
+
+    pub fn samples(&self) -> &[Arc<Sample>] {
+        &self.study().samples
     }
 
     pub fn current_index(&self) -> usize {
-        self.current
+        self.current.min(self.samples().len().saturating_sub(1))
     }
 
-    pub fn current(&self) -> Option<&Sample> {
-        self.samples.get(self.current)
+    pub fn current(&self) -> Option<&Arc<Sample>> {
+        self.samples().get(self.current_index())
     }
 
     pub fn go_to(&mut self, index: usize) {
-        self.current = index.min(self.samples.len().saturating_sub(1));
+        self.current = index;
     }
 
-    /// Goes to the first of them. One that is already open is read again.
-    pub fn open(&mut self, paths: Vec<PathBuf>) {
-        let mut first = None;
-        for path in paths {
-            let index = self.index_of(&path).unwrap_or_else(|| {
-                let time = Duration::ZERO;
-                self.samples.push(Sample { path, measurement: None, time, failure: None, needs_detection: true });
-                self.samples.len() - 1
-            });
-            self.read_again(index);
-            first.get_or_insert(index);
-        }
+    /// The current sample's unit of length.
+    pub fn measure(&self) -> Measure {
+        let scale = self.current().and_then(|sample| sample.scale(self.recipe()));
+        Measure::new(scale.map(|scale| scale.um_per_px), self.recipe().display.unit)
+    }
+
+    pub fn edit_recipe(&mut self, name: &'static str, change: impl FnOnce(&mut Recipe)) {
+        self.history.edit(name, |study| change(&mut study.recipe));
+    }
+
+    pub fn edit_current(&mut self, name: &'static str, change: impl FnOnce(&mut Sample)) {
+        let index = self.current_index();
+        self.history.edit(name, |study| study.samples.get_mut(index).map(Arc::make_mut).map_or((), change));
+    }
+
+    /// Undoes or redoes, and goes to the sample that this changed, so that the user sees it happen.
+    pub fn travel(&mut self, step: fn(&mut History)) {
+        let before = self.samples().to_vec();
+        step(&mut self.history);
+        let has_changed = |index: &usize| before.get(*index) != self.samples().get(*index);
+        let first = [self.current_index()].into_iter().chain(0..self.samples().len()).find(has_changed);
         self.current = first.unwrap_or(self.current);
     }
 
-    pub fn read_again(&mut self, index: usize) {
-        let Some(sample) = self.samples.get_mut(index) else { return };
-        (sample.measurement, sample.failure, sample.needs_detection) = (None, None, true);
-        self.shown.take_if(|(path, _)| *path == sample.path);
-        self.task.take_if(|task| task.path == sample.path);
+    /// Goes to the first of them.
+    pub fn add_samples(&mut self, paths: Vec<PathBuf>) {
+        self.history.edit("opening pictures", |study| {
+            for path in &paths {
+                if study.index_of(path).is_none() {
+                    study.samples.push(Arc::new(Sample::new(path.clone())));
+                }
+            }
+        });
+        paths.iter().for_each(|path| self.check_again(path));
+        self.current = paths.first().and_then(|path| self.study().index_of(path)).unwrap_or(self.current);
     }
 
-    pub fn close_current(&mut self) {
-        if self.current < self.samples.len() {
-            self.read_again(self.current);
-            self.samples.remove(self.current);
-            self.go_to(self.current);
-        }
+    pub fn check_again(&mut self, path: &Path) {
+        self.statuses.remove(path);
+        self.shown.take_if(|(shown, ..)| shown == path);
+        self.task.take_if(|(request, _)| request.path == path);
+    }
+
+    pub fn detect_again(&mut self, path: &Path) {
+        let status = self.status_mut(path);
+        (status.failure, status.wants_detection) = (None, true);
     }
 
     pub fn engine(&self) -> EngineChoice {
         self.engine
     }
 
+    /// Samples whose files are missing or changed keep their stored results.
     pub fn set_engine(&mut self, engine: EngineChoice) {
-        (self.engine, self.engine_name, self.fallback, self.task) = (engine, None, None, None);
-        for sample in &mut self.samples {
-            (sample.failure, sample.needs_detection) = (None, true);
+        (self.engine, self.engine_name, self.fallback) = (engine, None, None);
+        for sample in self.samples().to_vec().iter().filter(|sample| self.fault(sample).is_none()).collect::<Vec<_>>() {
+            self.detect_again(&sample.path);
         }
     }
 
-    /// Under today's thresholds. Samples catch up when asked, so a drag costs only those on screen.
-    pub fn measurement(&mut self, index: usize) -> Option<&Measurement> {
-        let measurement = self.samples.get_mut(index)?.measurement.as_mut()?;
-        if measurement.thresholds != self.thresholds {
-            *measurement = measurement.with_thresholds(&self.thresholds);
-        }
-        Some(measurement)
+    pub fn status(&self, sample: &Sample) -> &Status {
+        static NOTHING: Status = UNKNOWN;
+        self.statuses.get(&sample.path).unwrap_or(&NOTHING)
     }
 
-    pub fn current_measurement(&mut self) -> Option<&Measurement> {
-        self.measurement(self.current)
+    pub(super) fn status_mut(&mut self, path: &Path) -> &mut Status {
+        self.statuses.entry(path.to_owned()).or_insert(UNKNOWN)
+    }
+
+    /// Why it could not be read or detected with today's settings.
+    pub fn failure(&self, sample: &Sample) -> Option<&Problem> {
+        let (preparation, problem) = self.status(sample).failure.as_ref()?;
+        (*preparation == sample.preparation(self.recipe())).then_some(problem)
+    }
+
+    pub fn fault(&self, sample: &Sample) -> Option<&InputFault> {
+        let (found, fault) = self.status(sample).checked.as_ref()?;
+        fault.as_ref().filter(|_| sample.current_result(self.recipe()) == Some(found))
+    }
+
+    /// `None` until there is a first result. An outdated one stays while the next is on its way.
+    /// Samples catch up when asked, so a drag costs only those on screen.
+    pub fn measurement(&mut self, index: usize) -> Option<Result<Arc<Measurement>, Problem>> {
+        let sample = self.samples().get(index)?.clone();
+        if let Some(problem) = self.failure(&sample).filter(|_| sample.current_result(self.recipe()).is_none()) {
+            return Some(Err(problem.clone()));
+        }
+        sample.found.as_ref()?;
+        let kept = self.status(&sample).measurement.as_ref();
+        if let Some(kept) = kept.filter(|kept| kept.sample == sample && kept.recipe == *self.recipe()) {
+            return Some(Ok(kept.clone()));
+        }
+        let measured = Measurement::new(&sample, self.recipe(), kept.map(|kept| &**kept)).map(Arc::new);
+        self.status_mut(&sample.path).measurement = measured.clone().ok();
+        Some(measured)
+    }
+
+    pub fn current_measurement(&mut self) -> Option<Arc<Measurement>> {
+        self.measurement(self.current_index())?.ok()
     }
 
     /// The picture on the canvas, with its own result and never another's.
-    pub fn shown(&mut self) -> Option<(Arc<Picture>, Option<&Measurement>)> {
-        let (path, picture) = self.shown.clone()?;
-        let index = self.index_of(&path)?;
-        Some((picture, self.measurement(index)))
+    pub fn shown(&mut self) -> Option<(Arc<Picture>, Option<Arc<Measurement>>)> {
+        let (path, _, picture) = self.shown.clone()?;
+        let index = self.study().index_of(&path)?;
+        Some((picture, self.measurement(index).and_then(Result::ok)))
     }
 
     pub fn current_picture(&self) -> Option<&Arc<Picture>> {
-        let (path, picture) = self.shown.as_ref()?;
-        (*path == self.current()?.path).then_some(picture)
-    }
-
-    /// The work on the current sample, if any is under way.
-    pub fn current_ticket(&self) -> Option<&Ticket> {
-        let task = self.task.as_ref()?;
-        (task.path == self.current()?.path).then_some(&task.ticket)
-    }
-
-    /// How many samples still wait for the detector.
-    pub fn waiting(&self) -> usize {
-        self.samples.iter().filter(|sample| sample.needs_detection).count()
-    }
-
-    /// Takes in the worker's replies, and gives it the most urgent work.
-    pub fn update(&mut self, notices: &mut Notices) {
-        while let Some(reply) = self.task.as_ref().and_then(|task| task.ticket.take_reply()) {
-            self.receive(reply, notices);
-        }
-        let needs_picture =
-            self.current().is_some_and(|sample| sample.failure.is_none()) && self.current_picture().is_none();
-        let is_urgent = needs_picture || self.current().is_some_and(|sample| sample.needs_detection);
-        let next = if is_urgent { self.current() } else { self.samples.iter().find(|sample| sample.needs_detection) };
-        let Some(Sample { path, needs_detection, .. }) = next else { return };
-        let serves = |task: &Task| !is_urgent || (task.path == *path && (task.brings_picture || !needs_picture));
-        if !self.task.as_ref().is_some_and(serves) {
-            let request =
-                Request { path: path.clone(), engine: self.engine, needs_picture, needs_detection: *needs_detection };
-            self.task =
-                Some(Task { path: path.clone(), ticket: self.worker.request(request), brings_picture: needs_picture });
-        }
-    }
-
-    fn receive(&mut self, reply: Reply, notices: &mut Notices) {
-        let Some(index) = self.task.as_ref().and_then(|task| self.index_of(&task.path)) else { return };
-        let sample = &mut self.samples[index];
-        match reply {
-            Reply::Picture(picture) if index == self.current => self.shown = Some((sample.path.clone(), picture)),
-            Reply::Picture(_) => self.task = None,
-            Reply::Engine { name, fallback } => {
-                if let Some(Fallback::Failed(problem)) = fallback.as_ref().filter(|_| fallback != self.fallback) {
-                    notices.warning(problem);
-                }
-                (self.engine_name, self.fallback) = (Some(name), fallback);
-            }
-            Reply::Done(outcome) => {
-                (self.task, sample.needs_detection) = (None, false);
-                match outcome {
-                    Ok(None) => {}
-                    Ok(Some((found, time))) => {
-                        sample.measurement = Some(Measurement::new(&sample.path, Arc::new(found), &self.thresholds));
-                        sample.time = time;
-                    }
-                    Err(problem) => (sample.measurement, sample.failure) = (None, Some(problem)),
-                }
-            }
-        }
-    }
-
-    fn index_of(&self, path: &PathBuf) -> Option<usize> {
-        self.samples.iter().position(|sample| sample.path == *path)
+        let ((path, preparation, picture), sample) = self.shown.as_ref().zip(self.current())?;
+        (*path == sample.path && *preparation == sample.preparation(self.recipe()) && self.fault(sample).is_none())
+            .then_some(picture)
     }
 }

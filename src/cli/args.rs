@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
 
+use super::settings::SettingArgs;
 use crate::detect::EngineChoice;
-use crate::model::{Thresholds, parse_number};
 
 /// Finds, outlines, counts and sizes bubbles in photos.
 ///
@@ -16,7 +16,7 @@ use crate::model::{Thresholds, parse_number};
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// Pictures or folders to open in the window
+    /// Pictures, folders or a study to open in the window
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -37,15 +37,18 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct DetectArgs {
-    /// Pictures, or folders of them
+    /// Pictures and folders of them, or one study
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub outputs: OutputArgs,
     #[command(flatten)]
-    pub thresholds: ThresholdArgs,
+    pub settings: SettingArgs,
     #[command(flatten)]
     pub engine: EngineArgs,
+    /// Run the detector on a study's samples even where it holds their results
+    #[arg(long, help_heading = "Engine")]
+    pub detect_again: bool,
     /// Fit the rims of these circles (x, y, radius; no header) in place of the network's
     #[arg(long, value_name = "FILE", help_heading = "Engine")]
     pub circles: Option<PathBuf>,
@@ -57,55 +60,24 @@ pub struct OutputArgs {
     /// Write a row for each bubble; - is standard output
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
+    /// Write a row for each sample, with its statistics; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub summary: Option<PathBuf>,
     /// Write the settings, the results and a summary; - is standard output
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
     /// Write each annotated picture into this folder, as NAME-bubbles.png
     #[arg(long, value_name = "DIR")]
     pub png: Option<PathBuf>,
+    /// Save the samples, settings and results as a study for the window
+    #[arg(long, value_name = "FILE")]
+    pub save_study: Option<PathBuf>,
+    /// Save the settings as a recipe
+    #[arg(long, value_name = "FILE")]
+    pub save_recipe: Option<PathBuf>,
     /// Write each stage's output into this folder, as CSV with no header
     #[arg(long, value_name = "DIR")]
     pub dump_buffers: Option<PathBuf>,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Thresholds")]
-pub struct ThresholdArgs {
-    /// The detector's least confidence, from 0 to 1 [default: 0.5]
-    #[arg(long, value_name = "S", value_parser = fraction)]
-    min_score: Option<f32>,
-    /// The least diameter, in pixels
-    #[arg(long, value_name = "D", value_parser = diameter)]
-    min_diameter: Option<f32>,
-    /// The greatest diameter, in pixels
-    #[arg(long, value_name = "D", value_parser = diameter)]
-    max_diameter: Option<f32>,
-    /// From 0 to 1; it falls as the edge blurs
-    #[arg(long, value_name = "S", value_parser = fraction)]
-    min_sharpness: Option<f32>,
-    /// From 0 to 1; the rim's step over the local brightness
-    #[arg(long, value_name = "C", value_parser = fraction)]
-    min_contrast: Option<f32>,
-    /// From 0 to 1; the minor axis over the major
-    #[arg(long, value_name = "R", value_parser = fraction)]
-    min_roundness: Option<f32>,
-}
-
-impl ThresholdArgs {
-    pub fn resolve(&self) -> Thresholds {
-        if self.min_diameter.zip(self.max_diameter).is_some_and(|(least, most)| least > most) {
-            wrong_call("--min-diameter is above --max-diameter, so no bubble could pass. Swap them.");
-        }
-        let default = Thresholds::default();
-        Thresholds {
-            min_score: self.min_score.unwrap_or(default.min_score),
-            min_diameter_px: self.min_diameter,
-            max_diameter_px: self.max_diameter,
-            min_sharpness: self.min_sharpness.unwrap_or(default.min_sharpness),
-            min_contrast: self.min_contrast.unwrap_or(default.min_contrast),
-            min_roundness: self.min_roundness.unwrap_or(default.min_roundness),
-        }
-    }
 }
 
 #[derive(clap::Args)]
@@ -165,14 +137,4 @@ impl EngineArgs {
 /// Ends the process as clap does for the faults that it can see itself.
 pub fn wrong_call(message: &str) -> ! {
     clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
-}
-
-fn fraction(text: &str) -> Result<f32, &'static str> {
-    let number = parse_number(text).filter(|number| (0.0..=1.0).contains(number));
-    number.map(|number| number as f32).ok_or("give a number from 0 to 1")
-}
-
-fn diameter(text: &str) -> Result<f32, &'static str> {
-    let number = parse_number(text.trim_end_matches("px")).map(|number| number as f32);
-    number.filter(|number| number.is_finite() && *number > 0.0).ok_or("give a positive number of pixels")
 }

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::args::BenchArgs;
 use super::messages::{Messages, Stop, print_line};
-use crate::analysis::{self, Selection};
+use crate::analysis::{self, Area, Selection};
 use crate::detect::{Detector, Inspect, Job, StageTimes};
-use crate::model::{Frame, Problem, Thresholds, counted};
+use crate::model::{Frame, Problem, Recipe, counted};
 use crate::source;
 
 const WARM_UP_RUNS: usize = 2;
@@ -69,7 +69,9 @@ fn once(detector: &mut Detector, frame: &Arc<Frame>, inspect: Inspect) -> Result
     let start = Instant::now();
     let detection = detector.detect(Job { inspect, ..Job::new(frame.clone()) })?;
     let detected = Instant::now();
-    let selection = Selection::new(analysis::candidates(&detection.bubbles, frame.size()), &Thresholds::default());
+    let recipe = Recipe::default();
+    let candidates = analysis::candidates(&detection.bubbles, &[], &Area::new(frame.size(), &[]), recipe.edge_rule);
+    let selection = Selection::new(candidates, recipe.thresholds.limits(None).unwrap_or_default());
     Ok(Run { total: start.elapsed(), stages: detection.times, select: detected.elapsed(), count: selection.count() })
 }
 

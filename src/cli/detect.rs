@@ -1,88 +1,112 @@
 //! `bubblescope detect`: the window's analysis, with no display.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::args::DetectArgs;
-use super::messages::{Messages, Stop, print_line, printable};
+use super::args::{DetectArgs, wrong_call};
+use super::messages::{Messages, Stop, print_line};
 use super::outputs::Outputs;
-use crate::detect::{Detector, Inspect, Job};
-use crate::model::{Problem, counted, grouped};
-use crate::source;
-use crate::study::{self, Analysed, Measurement};
+use super::printout::Printout;
+use crate::detect::{Detector, Inspect, detector_id};
+use crate::model::Problem;
+use crate::source::{self, Kind};
+use crate::study::{self, Analysed, Batch, InputFault, Measurement, Sample, Study};
 
 pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
     args.outputs.check();
-    let (thresholds, engine) = (args.thresholds.resolve(), args.engine.choice());
+    let (engine, prints) = (args.engine.choice(), !args.outputs.uses_stdout());
     let circles = args.circles.as_deref().map(study::read_circles).transpose()?;
-    let inspect = if args.outputs.dump_buffers.is_some() { Inspect::Buffers } else { Inspect::Nothing };
-
-    let mut tally = Tally::default();
-    let listed = source::expand(&args.paths).into_iter();
-    let paths: Vec<_> = listed.filter_map(|path| path.map_err(|problem| tally.fail(problem, messages)).ok()).collect();
-    let inputs: Vec<_> = paths.iter().chain(&args.circles).cloned().collect();
+    let study = gather(args, messages)?;
+    let mut inputs = study.inputs();
+    inputs.extend(args.circles.iter().chain(&args.settings.recipe).cloned());
     let mut outputs = Outputs::open(&args.outputs, &inputs)?;
     let mut detector = Detector::new(engine)?;
 
-    messages.start_progress(paths.len());
-    let job_for = |frame| Job { circles: circles.clone(), inspect, ..Job::new(frame) };
-    study::run_batch(&paths, &mut detector, job_for, |path, analysed| {
+    let inspect = if args.outputs.dump_buffers.is_some() { Inspect::Buffers } else { Inspect::Nothing };
+    let batch = Batch { study: &study, needs_pictures: args.outputs.png.is_some(), circles, inspect };
+    let (mut printout, mut done) = (Printout::default(), Study { recipe: study.recipe.clone(), samples: Vec::new() });
+    messages.start_progress(study.samples.len());
+    batch.run(&mut detector, |sample, analysed| {
         messages.progress().inc(1);
-        let Ok(Analysed { frame, found, buffers }) = analysed.map_err(|problem| tally.fail(problem, messages)) else {
+        if args.outputs.save_study.is_some() {
+            done.samples.push(analysed.as_ref().map_or(sample, |analysed| &analysed.sample).clone());
+        }
+        let measured =
+            analysed.and_then(|analysed| Ok((Measurement::new(&analysed.sample, &study.recipe, None)?, analysed)));
+        let Ok((measurement, analysed)) = measured.map_err(|problem| messages.input_failed(problem)) else {
             return Ok(());
         };
-        found.warnings.iter().for_each(|warning| messages.warning(warning));
-        let measurement = Measurement::new(path, Arc::new(found), &thresholds);
-        tally.add(&measurement);
-        if let Err(problem) = outputs.write_own(&measurement, &frame, &buffers) {
+        measurement
+            .found
+            .warnings
+            .iter()
+            .chain(&staleness(&measurement, &analysed))
+            .for_each(|warning| messages.warning(warning));
+        if let Err(problem) = outputs.write_own(&measurement, &analysed) {
             messages.error(&problem);
         }
-        if !args.outputs.uses_stdout() {
+        if prints {
             // A summary that nobody reads must not cost the files.
-            messages.progress().suspend(|| print_line(&describe(&measurement)).ok());
+            let lines = printout.add(&measurement, study.samples.len() == 1);
+            messages.progress().suspend(|| print_line(&lines).ok());
         }
         outputs.add(measurement)
     })?;
     messages.progress().finish_and_clear();
     messages.warn_of_fallback(&detector);
-    outputs.finish(&thresholds, &tally.failures)?;
-    if !args.outputs.uses_stdout() && tally.samples > 0 {
-        print_line(&tally.describe(detector.engine_name()))?;
-    }
-    Ok(())
+
+    let saved_study = args
+        .outputs
+        .save_study
+        .as_ref()
+        .filter(|_| !done.samples.is_empty())
+        .map(|path| study::save_study(path, &done));
+    let saved_recipe = args.outputs.save_recipe.as_ref().map(|path| study::save_recipe(path, &study.recipe));
+    [saved_study, saved_recipe]
+        .into_iter()
+        .flatten()
+        .filter_map(Result::err)
+        .for_each(|problem| messages.error(&problem));
+    outputs.finish(&study.recipe, messages.failed_inputs(), messages)?;
+    printout.total(messages.failed_inputs().len()).map_or(Ok(()), |total| print_line(&total))
 }
 
-fn describe(measurement: &Measurement) -> String {
-    let selection = &measurement.selection;
-    let name = printable(&measurement.path.to_string_lossy());
-    let cut =
-        if selection.cut() > 0 { format!(", and {} cut by the edge", grouped(selection.cut())) } else { String::new() };
-    format!("{name}: {}{cut}", counted(selection.count(), "bubble"))
+/// The study that the paths name or make up, with the flags applied.
+fn gather(args: &DetectArgs, messages: &mut Messages) -> Result<Study, Problem> {
+    let mut study = match args.paths.iter().find(|path| source::kind_of(path) == Kind::Study) {
+        Some(_) if args.paths.len() > 1 => wrong_call("a study brings its own samples and settings. Give it alone."),
+        Some(path) => study::open_study(path)?,
+        None => {
+            let mut seen = HashSet::new();
+            let paths = source::expand(&args.paths)
+                .into_iter()
+                .filter_map(|path| path.map_err(|problem| messages.input_failed(problem)).ok());
+            // A picture that is named twice would count twice in the summary.
+            let samples =
+                paths.filter(|path| seen.insert(study::absolute(path))).map(|path| Arc::new(Sample::new(path)));
+            Study { samples: samples.collect(), ..Study::default() }
+        }
+    };
+    args.settings.apply(&mut study)?;
+    if args.detect_again || args.circles.is_some() || args.outputs.dump_buffers.is_some() {
+        study.samples_mut().for_each(|sample| sample.found = None);
+    }
+    Ok(study)
 }
 
-#[derive(Default)]
-struct Tally {
-    samples: usize,
-    bubbles: usize,
-    failures: Vec<Problem>,
-}
-
-impl Tally {
-    fn add(&mut self, measurement: &Measurement) {
-        self.samples += 1;
-        self.bubbles += measurement.selection.count();
-    }
-
-    fn fail(&mut self, problem: Problem, messages: &mut Messages) {
-        messages.error(&problem);
-        self.failures.push(problem);
-    }
-
-    fn describe(&self, engine: &str) -> String {
-        let failed = if self.failures.is_empty() { String::new() } else { format!("; {} failed", self.failures.len()) };
-        format!(
-            "{} in {}, found on {engine}{failed}",
-            counted(self.bubbles, "bubble"),
-            counted(self.samples, "picture")
-        )
+/// Why a stored result is not what a new run would give.
+fn staleness(measurement: &Measurement, analysed: &Analysed) -> Option<Problem> {
+    const AGAIN: &str = "The stored result is used; --detect-again makes a new one";
+    match &analysed.fault {
+        Some(InputFault::Missing(path)) => {
+            Some(Problem::file(path, "it is missing", "The stored result is used; the window can find the file again"))
+        }
+        Some(InputFault::Changed(path)) => Some(Problem::file(path, "it has changed since it was measured", AGAIN)),
+        None if measurement.found.detector == detector_id() => None,
+        None => Some(Problem::file(
+            &measurement.sample.path,
+            format!("it was measured by another detector, {}", measurement.found.detector),
+            AGAIN,
+        )),
     }
 }

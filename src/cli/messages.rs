@@ -41,11 +41,12 @@ pub fn printable(text: &str) -> String {
 pub struct Messages {
     progress: ProgressBar,
     has_failed: bool,
+    failed_inputs: Vec<Problem>,
 }
 
 impl Default for Messages {
     fn default() -> Self {
-        Self { progress: ProgressBar::hidden(), has_failed: false }
+        Self { progress: ProgressBar::hidden(), has_failed: false, failed_inputs: Vec::new() }
     }
 }
 
@@ -64,6 +65,15 @@ impl Messages {
     pub fn error(&mut self, problem: &Problem) {
         self.has_failed = true;
         self.say("error", problem);
+    }
+
+    pub fn input_failed(&mut self, problem: Problem) {
+        self.error(&problem);
+        self.failed_inputs.push(problem);
+    }
+
+    pub fn failed_inputs(&self) -> &[Problem] {
+        &self.failed_inputs
     }
 
     pub fn warning(&self, problem: &Problem) {

@@ -7,6 +7,8 @@ mod devices;
 mod info;
 mod messages;
 mod outputs;
+mod printout;
+mod settings;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

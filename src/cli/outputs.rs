@@ -1,15 +1,16 @@
 //! Where `detect` writes. Every target is opened before the work starts, so a wrong one costs no time.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, BufWriter, Stdout, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::args::{OutputArgs, wrong_call};
-use super::messages::Stop;
-use crate::detect::buffer_csv::Buffer;
-use crate::export::{self, AtomicFile, CsvTable, JsonReport, PNG_ENDING, UniqueNames};
-use crate::model::{Frame, Problem, Thresholds};
-use crate::study::Measurement;
+use super::messages::{Messages, Stop};
+use crate::export::{self, CsvTable, JsonReport, PNG_ENDING, UniqueNames};
+use crate::model::{Problem, Recipe};
+use crate::study::{self, Analysed, AtomicFile, Measurement};
 
 enum Target {
     Stdout(BufWriter<Stdout>),
@@ -56,14 +57,14 @@ impl Write for Target {
 
 impl OutputArgs {
     pub fn uses_stdout(&self) -> bool {
-        [&self.csv, &self.json].into_iter().flatten().any(|path| is_stdout(path))
+        [&self.csv, &self.summary, &self.json].into_iter().flatten().any(|path| is_stdout(path))
     }
 
     pub fn check(&self) {
-        let [csv, json] =
-            [&self.csv, &self.json].map(|path| path.as_ref().and_then(|path| std::path::absolute(path).ok()));
-        if csv.is_some() && csv == json {
-            wrong_call("--csv and --json name the same place. Give each its own.");
+        let mut places = HashSet::new();
+        let files = [&self.csv, &self.summary, &self.json, &self.save_study, &self.save_recipe];
+        if let Some(twice) = files.into_iter().flatten().find(|path| !places.insert(study::absolute(path))) {
+            wrong_call(&format!("two outputs name the same place, {}. Give each its own.", twice.display()));
         }
     }
 }
@@ -72,11 +73,12 @@ pub struct Outputs<'a> {
     args: &'a OutputArgs,
     inputs: &'a [PathBuf],
     csv: Option<(&'a Path, CsvTable<Target>)>,
+    summary: Option<(&'a Path, Target)>,
     json: Option<(&'a Path, Target)>,
     names: UniqueNames,
     has_rows: bool,
-    /// Only JSON needs them kept.
-    measurements: Vec<Measurement>,
+    /// Kept only for the outputs that need them all, so that memory stays flat otherwise.
+    measurements: Vec<Arc<Measurement>>,
 }
 
 impl<'a> Outputs<'a> {
@@ -84,16 +86,19 @@ impl<'a> Outputs<'a> {
         for folder in [&args.png, &args.dump_buffers].into_iter().flatten() {
             fs::create_dir_all(folder).map_err(|error| Problem::writing(folder, &error))?;
         }
-        let open_csv = |path: &'a Path| -> Result<_, Stop> {
-            let start = if is_stdout(path) { CsvTable::plain } else { CsvTable::for_spreadsheets };
-            Ok((path, start(Target::open(path, inputs)?).map_err(|error| Stop::writing(path, &error))?))
+        let open = |path: &'a Option<PathBuf>| {
+            path.as_deref().map(|path| Target::open(path, inputs).map(|target| (path, target))).transpose()
         };
-        let open_json = |path: &'a Path| Target::open(path, inputs).map(|target| (path, target));
+        let start_table = |(path, target): (&'a Path, Target)| {
+            let start = if is_stdout(path) { CsvTable::plain } else { CsvTable::for_spreadsheets };
+            start(target).map(|table| (path, table)).map_err(|error| Stop::writing(path, &error))
+        };
         Ok(Self {
             args,
             inputs,
-            csv: args.csv.as_deref().map(open_csv).transpose()?,
-            json: args.json.as_deref().map(open_json).transpose()?,
+            csv: open(&args.csv)?.map(start_table).transpose()?,
+            summary: open(&args.summary)?,
+            json: open(&args.json)?,
             names: UniqueNames::default(),
             has_rows: false,
             measurements: Vec::new(),
@@ -101,16 +106,20 @@ impl<'a> Outputs<'a> {
     }
 
     /// Writes the files that belong to this sample alone.
-    pub fn write_own(&mut self, measurement: &Measurement, frame: &Frame, buffers: &[Buffer]) -> Result<(), Problem> {
-        let stem = self.names.stem_for(&measurement.path);
+    pub fn write_own(&mut self, measurement: &Measurement, analysed: &Analysed) -> Result<(), Problem> {
+        let stem = self.names.stem_for(&measurement.sample.path);
         if let Some(folder) = &self.args.png {
             let path = folder.join(format!("{stem}{PNG_ENDING}"));
-            export::write_file(&path, self.inputs, |out| export::write_png(out, frame, measurement))?;
+            let job = analysed
+                .job
+                .as_ref()
+                .ok_or_else(|| Problem::file(&path, "the photo that was measured is gone", "Put it back"))?;
+            study::write_file(&path, self.inputs, |out| export::write_png(out, &job.picture(), measurement))?;
         }
         if let Some(folder) = &self.args.dump_buffers {
-            for buffer in buffers {
+            for buffer in &analysed.buffers {
                 let path = folder.join(format!("{stem}-{}.csv", buffer.name));
-                export::write_file(&path, self.inputs, |out| buffer.write(out))?;
+                study::write_file(&path, self.inputs, |out| buffer.write(out))?;
             }
         }
         Ok(())
@@ -122,20 +131,27 @@ impl<'a> Outputs<'a> {
         if let Some((path, table)) = &mut self.csv {
             table.add(&measurement).map_err(|error| Stop::writing(path, &error))?;
         }
-        if self.json.is_some() {
-            self.measurements.push(measurement);
+        if self.json.is_some() || self.summary.is_some() {
+            self.measurements.push(Arc::new(measurement));
         }
         Ok(())
     }
 
-    pub fn finish(self, thresholds: &Thresholds, failures: &[Problem]) -> Result<(), Stop> {
+    pub fn finish(self, recipe: &Recipe, failures: &[Problem], messages: &Messages) -> Result<(), Stop> {
         // A table with no rows would say "no bubbles" of files that all failed.
         if let Some((path, table)) = self.csv.filter(|_| self.has_rows) {
             table.finish().and_then(Target::commit).map_err(|error| Stop::writing(path, &error))?;
         }
+        if let Some((path, mut target)) = self.summary.filter(|_| self.has_rows) {
+            let written = export::write_summary_table(&mut target, &self.measurements);
+            written.and_then(|()| target.commit()).map_err(|error| Stop::writing(path, &error))?;
+        }
         if let Some((path, mut target)) = self.json {
-            let report = JsonReport { thresholds, measurements: &self.measurements, failures };
-            report.write(&mut target).and_then(|()| target.commit()).map_err(|error| Stop::writing(path, &error))?;
+            let written = JsonReport { recipe, measurements: &self.measurements, failures }.write(&mut target);
+            let warning = written
+                .and_then(|warning| target.commit().map(|()| warning))
+                .map_err(|error| Stop::writing(path, &error))?;
+            warning.inspect(|warning| messages.warning(warning));
         }
         Ok(())
     }

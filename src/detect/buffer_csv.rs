@@ -39,7 +39,7 @@ impl Buffer {
 /// Spreadsheets also save it with semicolons or tabs, and then a comma is a decimal one.
 pub fn parse<const LANES: usize>(text: &str) -> Result<Vec<(u64, [f32; LANES])>, String> {
     let first_line =
-        text.lines().find(|line| line.contains(|letter: char| letter.is_alphanumeric())).unwrap_or_default();
+        text.lines().find(|line| line.contains(|letter: char| letter.is_ascii_digit())).unwrap_or_default();
     let starts_with_number = |&mark: &char| {
         first_line.split_once(mark).is_some_and(|(first, _)| parse_number(first.trim_matches('"')).is_some())
     };
@@ -54,7 +54,8 @@ pub fn parse<const LANES: usize>(text: &str) -> Result<Vec<(u64, [f32; LANES])>,
     for record in reader.records() {
         let record = record.map_err(|error| error.to_string())?;
         let line = record.position().map_or(0, csv::Position::line);
-        if record.iter().all(str::is_empty) {
+        // Excel reads, and some tools write, a first line of "sep=;".
+        if record.iter().all(str::is_empty) || record[0].starts_with("sep=") {
             continue;
         }
         if record.len() < LANES {

@@ -5,8 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use super::buffer_csv::Buffer;
+use super::cpu::prepare::Plane;
+use super::flat_field::FlatField;
 use super::merge::Vote;
-use crate::model::{Bubble, Frame};
+use crate::model::{Bubble, Channel, Frame, Pixels};
 
 /// Finds the candidates in frames. Results come back in the order of submission.
 pub trait Engine: Send {
@@ -31,6 +33,9 @@ pub enum Failure {
 #[derive(Clone)]
 pub struct Job {
     pub frame: Arc<Frame>,
+    pub channel: Channel,
+    /// Evens out the light. It has the frame's size.
+    pub flat_field: Option<Arc<FlatField>>,
     /// Skips the network: only the rim fit runs, on these circles and in their order.
     pub circles: Option<Arc<[Vote]>>,
     pub inspect: Inspect,
@@ -39,15 +44,31 @@ pub struct Job {
 
 impl Job {
     pub fn new(frame: Arc<Frame>) -> Self {
-        Self { frame, circles: None, inspect: Inspect::Nothing, progress: Arc::default() }
+        Self {
+            frame,
+            channel: Channel::default(),
+            flat_field: None,
+            circles: None,
+            inspect: Inspect::Nothing,
+            progress: Arc::default(),
+        }
+    }
+
+    /// The frame as the detector sees it. Colours stay if only their brightness is taken.
+    pub fn picture(&self) -> Arc<Frame> {
+        if self.flat_field.is_none() && (self.channel == Channel::Brightness || self.frame.channels() == 1) {
+            return self.frame.clone();
+        }
+        let Plane { width, height, values } = Plane::of(self);
+        Frame::new(width, height, Pixels::U16(values))
+            .map_or_else(|| self.frame.clone(), |grey| Arc::new(grey.with_full_range()))
     }
 
     /// Red, green and blue weights, then an offset, that take samples to grey from 0 to 65535.
     pub fn grey_weights(&self) -> [f32; 4] {
-        const LUMA: [f32; 3] = [0.299, 0.587, 0.114];
         let (black, white) = self.frame.range();
         let gain = f32::from(u16::MAX) / (white - black);
-        let [red, green, blue] = if self.frame.channels() == 1 { [1.0, 0.0, 0.0] } else { LUMA };
+        let [red, green, blue] = if self.frame.channels() == 1 { [1.0, 0.0, 0.0] } else { self.channel.weights() };
         [red * gain, green * gain, blue * gain, -black * gain]
     }
 }

@@ -6,11 +6,13 @@ pub mod buffer_csv;
 mod cpu;
 mod detector;
 mod engine;
+mod flat_field;
 mod merge;
 mod network;
 mod opencl;
 mod plan;
 mod rim;
+mod snap;
 mod stages;
 #[cfg(test)]
 mod tests;
@@ -18,8 +20,10 @@ mod tests;
 pub use cpu::CpuEngine;
 pub use detector::{Detector, EngineChoice, Fallback};
 pub use engine::{Inspect, Job, Progress, StageTimes};
+pub use flat_field::FlatField;
 pub use merge::Vote;
 pub use opencl::{DeviceInfo, best as best_device, devices};
+pub use snap::{describe, snap};
 
 /// Raise it with any change to the rim fit that moves a result.
 const RIM_FIT_VERSION: u32 = 1;

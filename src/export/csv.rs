@@ -2,8 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::row::{self, COLUMNS, Cell, DECIMALS};
+use super::row::{self, COLUMNS, Cell, DECIMALS, Row};
+use crate::analysis::Candidate;
+use crate::model::parse_number;
 use crate::study::Measurement;
+
+/// Excel needs it to read names as UTF-8.
+pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Streams rows as they come, so memory stays flat however many samples there are.
 pub struct CsvTable<W: Write> {
@@ -18,9 +23,8 @@ impl<W: Write> CsvTable<W> {
         Ok(Self { writer })
     }
 
-    /// With the byte-order mark that Excel needs to read names as UTF-8.
     pub fn for_spreadsheets(mut out: W) -> io::Result<Self> {
-        out.write_all("\u{feff}".as_bytes())?;
+        out.write_all(BYTE_ORDER_MARK.as_bytes())?;
         Self::plain(out)
     }
 
@@ -36,12 +40,31 @@ impl<W: Write> CsvTable<W> {
     }
 }
 
-fn field(cell: Cell) -> String {
+/// These candidates' rows, with tabs between the cells, which is how spreadsheets paste.
+pub fn clipboard_table(measurement: &Measurement, indices: impl Iterator<Item = usize>) -> String {
+    let candidates = indices.filter_map(|index| Some((index, measurement.selection.candidates().get(index)?)));
+    let lines = candidates.map(|(index, candidate)| {
+        // A bubble that is left out weighs nothing.
+        let weight = if measurement.selection.verdicts()[index].has_row() { candidate.weight } else { 0.0 };
+        let row = Row { measurement, index, candidate: &Candidate { weight, ..*candidate } };
+        COLUMNS.map(|(_, cell)| field(cell(&row)).replace(char::is_control, " ").replace('"', "'")).join("\t") + "\n"
+    });
+    COLUMNS.map(|(name, _)| name).join("\t") + "\n" + &lines.collect::<String>()
+}
+
+/// Keeps a user's text from being run as a formula. A plain number, such as -5, is none.
+pub fn inert(text: &str) -> String {
+    if looks_like_formula(text) && parse_number(text).is_none() { format!("'{text}") } else { text.to_owned() }
+}
+
+pub(super) fn field(cell: Cell) -> String {
     match cell {
         Cell::Empty => String::new(),
-        // The only text that users choose is a path, which stays the same path this way.
-        Cell::Text(text) if looks_like_formula(&text) => format!("./{text}"),
-        Cell::Text(text) => text.into_owned(),
+        // This way it stays the same path.
+        Cell::Path(path) if looks_like_formula(&path.to_string_lossy()) => format!("./{}", path.display()),
+        Cell::Path(path) => path.display().to_string(),
+        Cell::Text(text) => inert(&text),
+        Cell::Exact(number) => number.to_string(),
         Cell::Whole(number) => number.to_string(),
         Cell::Real(number) => format!("{number:.DECIMALS$}"),
         Cell::Flag(flag) => u8::from(flag).to_string(),
@@ -53,7 +76,7 @@ fn looks_like_formula(text: &str) -> bool {
 }
 
 /// `csv`'s own conversion hides the kind, which tells a full disk from a closed pipe.
-fn into_io(error: csv::Error) -> io::Error {
+pub(super) fn into_io(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
         other => io::Error::other(format!("{other:?}")),

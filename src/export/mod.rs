@@ -1,16 +1,20 @@
 //! Results to files: one module for each format.
 
-mod atomic;
 mod csv;
 mod json;
+mod legend;
+mod marks;
 mod names;
 mod overlay;
 mod picture;
 mod row;
+mod statistics;
+mod summary_table;
 
-pub use self::csv::CsvTable;
-pub use atomic::{AtomicFile, write_file};
+pub use self::csv::{CsvTable, clipboard_table, inert};
 pub use json::JsonReport;
+pub use marks::{Colouring, FONT, HALO_OPACITY, Mark, OUTSIDE_OPACITY, REGION_RGB};
 pub use names::UniqueNames;
-pub use overlay::{FONT, HALO_OPACITY, Mark};
 pub use picture::{PNG_ENDING, write_png};
+pub use statistics::{Line, Wording};
+pub use summary_table::write_summary_table;

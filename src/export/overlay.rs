@@ -1,49 +1,12 @@
-//! Draws the outlines and their legend as SVG, from which every annotated picture is made.
+//! Draws the region, the outlines and their legend as SVG, from which every annotated picture is made.
 
-use crate::analysis::Verdict;
-use crate::model::{Outline, counted, grouped};
+use super::legend::Legend;
+use super::marks::{Colouring, HALO_OPACITY, Mark, OUTSIDE_OPACITY, REGION_RGB};
+use crate::model::Outline;
 use crate::study::Measurement;
-
-/// Inter Medium. Its licence lies beside it.
-pub const FONT: &[u8] = include_bytes!("../../assets/fonts/Inter-Medium.otf");
-
-/// A dark line under each outline keeps it visible on a picture of its own colour.
-pub const HALO_OPACITY: f32 = 0.45;
 
 /// The SVG reader refuses a million elements, so a larger crowd shares them.
 const MOST_PATHS: usize = 200_000;
-
-/// How a candidate is drawn, in the window and in exports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
-    Counted,
-    Cut,
-    LeftOut,
-}
-
-impl Mark {
-    pub fn of(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Counted => Self::Counted,
-            Verdict::Cut => Self::Cut,
-            Verdict::Below(_) | Verdict::Above(_) => Self::LeftOut,
-        }
-    }
-
-    /// These stay apart under red-green colour blindness.
-    pub fn rgb(self) -> [u8; 3] {
-        match self {
-            Self::Counted => [0x22, 0xe5, 0xff],
-            Self::Cut => [0xff, 0xe0, 0x3d],
-            Self::LeftOut => [0xff, 0x5a, 0x4e],
-        }
-    }
-
-    fn hex(self) -> String {
-        let [red, green, blue] = self.rgb();
-        format!("#{red:02x}{green:02x}{blue:02x}")
-    }
-}
 
 /// The picture keeps its own pixels and place; the legend is a strip below it, so it hides no bubble.
 pub struct Overlay {
@@ -53,36 +16,66 @@ pub struct Overlay {
 
 pub fn draw(measurement: &Measurement) -> Overlay {
     let [width, height] = measurement.found.frame_size;
-    let text_size = (width as f32 / 64.0).clamp(11.0, 160.0).round();
-    let strip = (2.2 * text_size) as usize;
-    let size = [width.max(30 * text_size as usize), height + strip];
+    let (colouring, line) = (Colouring::of(measurement), (width.max(height) as f32 / 700.0).max(1.4));
+    let legend = Legend::new(measurement, colouring.as_ref());
+    let size @ [whole_width, whole_height] = [width.max(legend.size[0]), height + legend.size[1]];
     let svg = format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}">{}{}</svg>"#,
-        size[0],
-        size[1],
-        outlines(measurement),
-        legend(measurement, size, text_size),
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{whole_width}" height="{whole_height}" fill="none" font-family="Inter">{}{}<g transform="translate(0 {height})">{}</g></svg>"#,
+        region(measurement, line),
+        outlines(measurement, colouring.as_ref(), line),
+        legend.svg,
     );
     Overlay { svg, size }
 }
 
-fn outlines(measurement: &Measurement) -> String {
-    let [width, height] = measurement.found.frame_size;
-    let widest_line = (width.max(height) as f32 / 700.0).max(1.4);
-    let mut svg = String::from(r#"<g fill="none">"#);
-    let mut halos = format!(r##"<g fill="none" stroke="#000" stroke-opacity="{HALO_OPACITY}">"##);
-    for mark in [Mark::Cut, Mark::Counted] {
-        let marked = measurement.selection.iter().filter(|&(_, verdict)| Mark::of(verdict) == mark);
-        let outlines: Vec<_> = marked.map(|(candidate, _)| candidate.bubble.outline).collect();
-        for shared in outlines.chunks(1 + outlines.len() / MOST_PATHS) {
+pub(super) fn hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+fn region(measurement: &Measurement, line: f32) -> String {
+    let Some(boundary) = measurement.area.boundary() else { return String::new() };
+    let closed =
+        |path: &Vec<[f32; 2]>| format!("M{}Z", path.iter().map(|[x, y]| format!("{x:.2} {y:.2} ")).collect::<String>());
+    let (path, [width, height]) = (boundary.iter().map(closed).collect::<String>(), measurement.found.frame_size);
+    format!(
+        r##"<path fill="#000" fill-opacity="{OUTSIDE_OPACITY}" fill-rule="evenodd" d="M0 0H{width}V{height}H0Z{path}"/><path stroke="{}" stroke-width="{line}" d="{path}"/>"##,
+        hex(REGION_RGB),
+    )
+}
+
+fn outlines(measurement: &Measurement, colouring: Option<&Colouring>, widest_line: f32) -> String {
+    let styled = measurement.selection.iter().map(|(candidate, verdict)| {
+        (Mark::of(candidate, verdict), Colouring::rgb(colouring, candidate, verdict), &candidate.bubble.outline)
+    });
+    let mut styled: Vec<_> = styled.filter(|(mark, ..)| *mark != Mark::LeftOut).collect();
+    styled.sort_by_key(|&(mark, rgb, _)| (mark as u8, rgb));
+    let (mut halos, mut lines) = (String::new(), String::new());
+    for alike in styled.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        for shared in alike.chunks(1 + styled.len() / MOST_PATHS) {
+            let (mark, rgb, first) = shared[0];
             // A line as wide as a tiny bubble would hide it.
-            let line = (shared[0].radius() / 5.0).clamp(1.0, widest_line);
-            let path: String = shared.iter().map(ellipse_path).collect();
-            halos += &format!(r#"<path stroke-width="{:.2}" d="{path}"/>"#, 1.8 * line);
-            svg += &format!(r#"<path stroke="{}" stroke-width="{line:.2}" d="{path}"/>"#, mark.hex());
+            let line = (first.radius() / 5.0).clamp(1.0, widest_line);
+            let shape = marked_path(mark, shared.iter().map(|&(.., outline)| outline), line);
+            halos += &format!(r#"<path stroke-width="{:.2}" {shape}/>"#, 1.8 * line);
+            lines += &format!(r#"<path stroke="{}" stroke-width="{line:.2}" {shape}/>"#, hex(rgb));
         }
     }
-    halos + "</g>" + &svg + "</g>"
+    format!(r##"<g stroke="#000" stroke-opacity="{HALO_OPACITY}">{halos}</g>{lines}"##)
+}
+
+/// The attributes of a path that draws these outlines with the mark's dashes and sign.
+pub(super) fn marked_path<'a>(mark: Mark, outlines: impl Iterator<Item = &'a Outline>, line: f32) -> String {
+    let mut path = String::new();
+    for outline in outlines {
+        path += &ellipse_path(outline);
+        for &[u, v] in mark.sign() {
+            let ([x1, y1], [x2, y2]) = (outline.point(u, v), outline.point(-u, -v));
+            path += &format!("M{x1:.2} {y1:.2}L{x2:.2} {y2:.2}");
+        }
+    }
+    let dashes =
+        if mark.is_dashed() { format!(r#" stroke-dasharray="{:.2} {line:.2}""#, 2.5 * line) } else { String::new() };
+    format!(r#"d="{path}"{dashes}"#)
 }
 
 fn ellipse_path(outline: &Outline) -> String {
@@ -94,28 +87,4 @@ fn ellipse_path(outline: &Outline) -> String {
     let arcs = [tip(0.0, 1.0), tip(-1.0, 0.0), tip(0.0, -1.0), [x, y]]
         .map(|[x, y]| format!("A{:.2} {:.2} {angle:.1} 0 1 {x:.2} {y:.2}", major / 2.0, minor / 2.0));
     format!("M{x:.2} {y:.2}{}Z", arcs.concat())
-}
-
-fn legend(measurement: &Measurement, [width, height]: [usize; 2], text_size: f32) -> String {
-    let (selection, top) = (&measurement.selection, measurement.found.frame_size[1]);
-    let middle = (top + height) as f32 / 2.0;
-    let mut entries = vec![(Mark::Counted, format!("{} counted", counted(selection.count(), "bubble")))];
-    if selection.cut() > 0 {
-        entries.push((Mark::Cut, format!("{} cut by the edge", grouped(selection.cut()))));
-    }
-    let mut svg = format!(r##"<rect y="{top}" width="{width}" height="{}" fill="#141414"/>"##, height - top);
-    let mut x = text_size;
-    for (mark, words) in entries {
-        svg += &format!(
-            r##"<circle cx="{x}" cy="{middle}" r="{}" fill="none" stroke="{}" stroke-width="{}"/>
-            <text x="{}" y="{}" font-family="Inter" font-size="{text_size}" fill="#eee">{words}</text>"##,
-            0.4 * text_size,
-            mark.hex(),
-            text_size / 8.0,
-            x + 0.8 * text_size,
-            middle + 0.36 * text_size,
-        );
-        x += text_size * (2.2 + 0.56 * words.chars().count() as f32);
-    }
-    svg
 }

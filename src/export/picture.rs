@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg;
 
-use super::overlay::{self, FONT};
+use super::{FONT, overlay};
 use crate::model::Frame;
 use crate::source::OUR_SOFTWARE;
 use crate::study::Measurement;
@@ -33,9 +33,9 @@ fn annotate(frame: &Frame, measurement: &Measurement) -> io::Result<Pixmap> {
     let pixmap = is_sensible.then(|| Pixmap::new(width as u32, height as u32)).flatten();
     let mut pixmap = pixmap.ok_or_else(|| io::Error::other("the picture is too long and thin to annotate"))?;
     pixmap.fill(Color::BLACK);
-    let mut rgb = vec![[0; 3]; frame.width()];
+    let (mut rgb, levels) = (vec![[0; 3]; frame.width()], measurement.recipe.display.stretch.levels(&frame.tones()));
     for (y, row) in pixmap.data_mut().as_chunks_mut().0.chunks_mut(width).take(frame.height()).enumerate() {
-        frame.display_row(0, y, &mut rgb);
+        frame.display_row(0, y, levels, &mut rgb);
         for (pixel, &[red, green, blue]) in row.iter_mut().zip(&rgb) {
             *pixel = [red, green, blue, u8::MAX];
         }

@@ -1,6 +1,7 @@
 //! The table of bubbles, which every tabular format shares. Its column names are a promise.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use crate::analysis::Candidate;
 use crate::study::Measurement;
@@ -8,9 +9,13 @@ use crate::study::Measurement;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell<'a> {
     Empty,
+    Path(&'a Path),
     Text(Cow<'a, str>),
     Whole(usize),
+    /// Written with [`DECIMALS`].
     Real(f64),
+    /// Written with as many digits as it has.
+    Exact(f32),
     Flag(bool),
 }
 
@@ -19,21 +24,21 @@ pub const DECIMALS: usize = 4;
 
 pub struct Row<'a> {
     pub measurement: &'a Measurement,
-    pub id: usize,
+    pub index: usize,
     pub candidate: &'a Candidate,
 }
 
 pub fn rows(measurement: &Measurement) -> impl Iterator<Item = Row<'_>> {
-    measurement.selection.rows().map(move |(id, candidate)| Row { measurement, id, candidate })
+    measurement.selection.rows().map(move |(index, candidate)| Row { measurement, index, candidate })
 }
 
 type Column = (&'static str, for<'a> fn(&Row<'a>) -> Cell<'a>);
 
-pub const COLUMNS: [Column; 21] = [
-    ("source", |row| Cell::Text(row.measurement.path.to_string_lossy())),
+pub const COLUMNS: [Column; 23] = [
+    ("source", |row| Cell::Path(&row.measurement.sample.path)),
     ("frame", |_| Cell::Whole(0)),
     ("time_s", |_| Cell::Empty),
-    ("id", |row| Cell::Whole(row.id)),
+    ("id", |row| Cell::Whole(row.index + 1)),
     ("x_px", |row| real(row.candidate.bubble.outline.x)),
     ("y_px", |row| real(row.candidate.bubble.outline.y)),
     ("radius_px", |row| real(row.candidate.bubble.outline.radius())),
@@ -41,16 +46,21 @@ pub const COLUMNS: [Column; 21] = [
     ("major_px", |row| real(row.candidate.bubble.outline.axes().0)),
     ("minor_px", |row| real(row.candidate.bubble.outline.axes().1)),
     ("angle_deg", |row| real(row.candidate.bubble.outline.angle_degrees())),
-    ("diameter_um", |_| Cell::Empty),
+    ("diameter_um", |row| {
+        let diameter = f64::from(row.candidate.bubble.outline.diameter());
+        row.measurement.um_per_px().map_or(Cell::Empty, |um_per_px| real(diameter * um_per_px))
+    }),
     ("score", |row| real(row.candidate.bubble.score)),
     ("sharpness", |row| real(row.candidate.bubble.sharpness)),
     ("contrast", |row| real(row.candidate.bubble.contrast)),
     ("roundness", |row| real(row.candidate.bubble.outline.roundness())),
     ("touches_edge", |row| Cell::Flag(row.candidate.touches_edge)),
     ("weight", |row| real(row.candidate.weight)),
-    ("origin", |_| Cell::Text("detected".into())),
+    ("origin", |row| Cell::Text(if row.candidate.correction.is_some() { "manual" } else { "detected" }.into())),
+    ("correction", |row| row.candidate.correction_kind().map_or(Cell::Empty, |kind| Cell::Text(kind.name().into()))),
     ("track", |_| Cell::Empty),
     ("speed_px_s", |_| Cell::Empty),
+    ("sample", |row| Cell::Text(row.measurement.sample.name().into())),
 ];
 
 fn real(value: impl Into<f64>) -> Cell<'static> {

@@ -1,12 +1,16 @@
 //! What the detector knows about one candidate.
 
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use super::Outline;
 
 /// Rings in a radial profile. They are an eighth of the radius apart, so four lie outside.
 pub const PROFILE_LEN: usize = 12;
 
 /// A candidate bubble. Whether it counts is for the thresholds to say.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Bubble {
     /// The outer edge.
     pub outline: Outline,
@@ -20,4 +24,25 @@ pub struct Bubble {
     pub support: f32,
     /// Mean brightness from 0 to 1, in rings from the centre outwards.
     pub profile: [f32; PROFILE_LEN],
+}
+
+type Floats = [f32; size_of::<Bubble>() / size_of::<f32>()];
+
+/// One line of numbers, in the order of the fields: a study holds hundreds of thousands.
+impl Serialize for Bubble {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&bytemuck::cast::<_, Floats>(*self).map(|value| value.to_string()).join(" "))
+    }
+}
+
+impl<'de> Deserialize<'de> for Bubble {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let values: Option<Vec<f32>> =
+            text.split(' ').map(|word| word.parse().ok().filter(|value: &f32| value.abs() < 1e12)).collect();
+        let bubble = values.and_then(|values| Floats::try_from(values).ok()).map(bytemuck::cast::<_, Self>);
+        bubble
+            .filter(|bubble| bubble.outline.radius() > 0.0)
+            .ok_or_else(|| de::Error::custom("this is not a bubble's line of numbers"))
+    }
 }

@@ -38,6 +38,11 @@ impl Frame {
         Some(Self { width, height, channels, pixels, black, white })
     }
 
+    /// For 16-bit samples that are known to use the whole range, however dark they are.
+    pub fn with_full_range(self) -> Self {
+        Self { white: u16::MAX.into(), ..self }
+    }
+
     pub fn width(&self) -> usize {
         self.width
     }
@@ -105,16 +110,29 @@ impl Frame {
         halved
     }
 
-    /// The pixels of one row from `left` on, as 8-bit RGB for showing.
-    pub fn display_row(&self, left: usize, y: usize, out: &mut [[u8; 3]]) {
+    /// The pixels of one row from `left` on, as 8-bit RGB. `levels`, from 0 to 1, show as black and white.
+    pub fn display_row(&self, left: usize, y: usize, levels: [f32; 2], out: &mut [[u8; 3]]) {
         let first = (y * self.width + left) * self.channels;
-        let (black, gain) = (self.black, 255.0 / (self.white - self.black));
+        let [black, white] = levels.map(|level| self.black + level * (self.white - self.black));
+        let gain = 255.0 / (white - black).max(f32::MIN_POSITIVE);
         let level = move |sample: f32| ((sample - black) * gain + 0.5) as u8;
         match &self.pixels {
-            Pixels::U8(samples) => self.spread(&samples[first..], out, |sample| sample),
+            Pixels::U8(samples) => {
+                let table: [u8; 256] = std::array::from_fn(|sample| level(sample as f32));
+                self.spread(&samples[first..], out, |sample| table[usize::from(sample)]);
+            }
             Pixels::U16(samples) => self.spread(&samples[first..], out, |sample| level(sample.into())),
             Pixels::F32(samples) => self.spread(&samples[first..], out, level),
         }
+    }
+
+    /// Samples from all over the frame, from 0 to 1, darkest first.
+    pub fn tones(&self) -> Vec<f32> {
+        let places = |side: usize| (0..side).step_by(side.div_ceil(200));
+        let samples = places(self.height).flat_map(|y| places(self.width).flat_map(move |x| self.samples_at(x, y)));
+        let mut tones: Vec<_> = samples.map(|sample| (sample - self.black) / (self.white - self.black)).collect();
+        tones.sort_by(f32::total_cmp);
+        tones
     }
 
     fn spread<T: Copy>(&self, samples: &[T], out: &mut [[u8; 3]], level: impl Fn(T) -> u8) {

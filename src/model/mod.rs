@@ -1,15 +1,27 @@
 //! Plain data that every other layer shares. No files, devices or windows here.
 
 mod bubble;
+mod correction;
+mod details;
 mod frame;
+mod length;
 mod number;
 mod outline;
 mod problem;
+mod recipe;
+mod region;
+mod scale;
 mod thresholds;
 
 pub use bubble::{Bubble, PROFILE_LEN};
+pub use correction::{Correction, CorrectionKind};
+pub use details::Details;
 pub use frame::{Frame, MAX_PIXELS, Pixels};
-pub use number::{counted, grouped, parse_number};
+pub use length::{Length, Unit};
+pub use number::{counted, grouped, parse_number, significant};
 pub use outline::Outline;
 pub use problem::Problem;
-pub use thresholds::{Quantity, Thresholds};
+pub use recipe::{Channel, EdgeRule, Recipe, Stretch};
+pub use region::{Patch, Shape};
+pub use scale::{Measure, Scale};
+pub use thresholds::{Limits, Quantity, Thresholds};

@@ -15,6 +15,13 @@ pub fn grouped(count: usize) -> String {
     groups.collect::<Vec<_>>().join("\u{a0}")
 }
 
+/// Rounded to this many significant digits, and never in scientific notation.
+pub fn significant(value: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    let magnitude = if rounded == 0.0 { digits as f64 } else { rounded.abs().log10().floor() };
+    format!("{rounded:.*}", (digits as f64 - 1.0 - magnitude).max(0.0) as usize)
+}
+
 /// "1 bubble", "2 bubbles".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
@@ -31,6 +38,14 @@ mod tests {
         for text in ["", "nan", "inf", "1e999", "1,2,3", "two"] {
             assert_eq!(parse_number(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn significant_digits_keep_their_zeros() {
+        assert_eq!(
+            [0.0, 0.012_345, 99.96, 5.0, 123_456.0].map(|value| significant(value, 3)),
+            ["0", "0.0123", "100", "5.00", "123000"]
+        );
     }
 
     #[test]

@@ -1,13 +1,15 @@
 //! The ellipse that outlines a bubble.
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 /// The unit circle, stretched by the symmetric matrix `[xx xy; xy yy]` and moved to `(x, y)`.
 ///
 /// In pixels; the centre of the top-left pixel is (0.5, 0.5) and y points down.
 /// Unlike axes and an angle, this form stays smooth as an ellipse becomes a circle.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Outline {
     pub x: f32,
     pub y: f32,
@@ -65,16 +67,32 @@ impl Outline {
         [self.x + self.xx * u + self.xy * v, self.y + self.xy * u + self.yy * v]
     }
 
-    /// The distance from the centre, in units that make it 1 on the outline.
-    pub fn relative_distance(&self, x: f32, y: f32) -> f32 {
+    /// The inverse of [`Self::point`].
+    pub fn to_unit_disc(self, [x, y]: [f32; 2]) -> [f32; 2] {
         let (dx, dy) = (x - self.x, y - self.y);
         let determinant = self.xx * self.yy - self.xy * self.xy;
-        length(self.yy * dx - self.xy * dy, self.xx * dy - self.xy * dx) / determinant
+        [(self.yy * dx - self.xy * dy) / determinant, (self.xx * dy - self.xy * dx) / determinant]
     }
 
-    pub fn is_within(&self, [width, height]: [usize; 2]) -> bool {
-        let [across, down] = self.reach();
-        (across..=width as f32 - across).contains(&self.x) && (down..=height as f32 - down).contains(&self.y)
+    /// The distance from the centre, in units that make it 1 on the outline.
+    pub fn relative_distance(&self, x: f32, y: f32) -> f32 {
+        let [u, v] = self.to_unit_disc([x, y]);
+        length(u, v)
+    }
+
+    /// How far apart the centres are, plus how far the radii.
+    pub fn difference(&self, other: &Self) -> f32 {
+        length(self.x - other.x, self.y - other.y) + (self.radius() - other.radius()).abs()
+    }
+
+    /// An outline that differs from this one by less is of the same bubble.
+    pub fn tolerance(&self) -> f32 {
+        (0.35 * self.radius()).max(1.5)
+    }
+
+    /// The same shape round the same centre, `factor` times as large.
+    pub fn grown(&self, factor: f32) -> Self {
+        Self { xx: factor * self.xx, yy: factor * self.yy, xy: factor * self.xy, ..*self }
     }
 }
 

@@ -4,10 +4,11 @@ use std::io;
 use std::path::Path;
 
 /// What went wrong, with what, and what the user can do about it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 #[error("{subject}: {cause}. {remedy}.")]
 pub struct Problem {
     /// The file or engine concerned.
+    #[serde(rename = "source")]
     pub subject: String,
     /// A clause with no capital and no full stop.
     pub cause: String,

@@ -1,11 +1,12 @@
 //! The limits that decide which candidates count as bubbles.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Bubble;
+use super::{Bubble, Length};
 
 /// A value of a bubble that a threshold can cut.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Quantity {
     Score,
     Diameter,
@@ -42,21 +43,26 @@ impl Quantity {
 
 /// A value equal to its limit passes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Thresholds {
-    pub min_score: f32,
-    pub min_diameter_px: Option<f32>,
-    pub max_diameter_px: Option<f32>,
-    pub min_sharpness: f32,
-    pub min_contrast: f32,
-    pub min_roundness: f32,
+    #[serde(deserialize_with = "fraction")]
+    pub min_score: f64,
+    pub min_diameter: Option<Length>,
+    pub max_diameter: Option<Length>,
+    #[serde(deserialize_with = "fraction")]
+    pub min_sharpness: f64,
+    #[serde(deserialize_with = "fraction")]
+    pub min_contrast: f64,
+    #[serde(deserialize_with = "fraction")]
+    pub min_roundness: f64,
 }
 
 impl Default for Thresholds {
     fn default() -> Self {
         Self {
             min_score: 0.5,
-            min_diameter_px: None,
-            max_diameter_px: None,
+            min_diameter: None,
+            max_diameter: None,
             min_sharpness: 0.0,
             min_contrast: 0.0,
             min_roundness: 0.0,
@@ -64,31 +70,48 @@ impl Default for Thresholds {
     }
 }
 
-impl Thresholds {
-    /// The lowest and highest value that pass.
-    pub fn range(&self, quantity: Quantity) -> [f32; 2] {
-        let lowest = match quantity {
-            Quantity::Score => self.min_score,
-            Quantity::Diameter => self.min_diameter_px.unwrap_or(0.0),
-            Quantity::Sharpness => self.min_sharpness,
-            Quantity::Contrast => self.min_contrast,
-            Quantity::Roundness => self.min_roundness,
-        };
-        let highest = self.max_diameter_px.filter(|_| quantity == Quantity::Diameter);
-        [lowest, highest.unwrap_or(f32::INFINITY)]
-    }
+/// The lowest and highest value that pass, for each of [`Quantity::ALL`]. Diameters are in pixels.
+pub type Limits = [[f32; 2]; Quantity::ALL.len()];
 
-    /// The inverse of [`Self::range`]. Only the diameter keeps an upper limit.
-    pub fn set_range(&mut self, quantity: Quantity, [lowest, highest]: [f32; 2]) {
+impl Thresholds {
+    /// The limit of any quantity but the diameter, which has two and a unit.
+    pub fn least_mut(&mut self, quantity: Quantity) -> Option<&mut f64> {
         match quantity {
-            Quantity::Score => self.min_score = lowest,
-            Quantity::Diameter => {
-                self.min_diameter_px = (lowest > 0.0).then_some(lowest);
-                self.max_diameter_px = highest.is_finite().then_some(highest);
-            }
-            Quantity::Sharpness => self.min_sharpness = lowest,
-            Quantity::Contrast => self.min_contrast = lowest,
-            Quantity::Roundness => self.min_roundness = lowest,
+            Quantity::Score => Some(&mut self.min_score),
+            Quantity::Diameter => None,
+            Quantity::Sharpness => Some(&mut self.min_sharpness),
+            Quantity::Contrast => Some(&mut self.min_contrast),
+            Quantity::Roundness => Some(&mut self.min_roundness),
         }
     }
+
+    /// Fails with the limit that needs a scale, if there is none.
+    pub fn limits(&self, um_per_px: Option<f64>) -> Result<Limits, Length> {
+        let px =
+            |limit: Option<Length>, unset: f64| limit.map_or(Ok(unset), |limit| limit.in_px(um_per_px).ok_or(limit));
+        let diameters = [px(self.min_diameter, 0.0)?, px(self.max_diameter, f64::INFINITY)?];
+        let from = |least: f64| [least, f64::INFINITY];
+        let limits = [
+            from(self.min_score),
+            diameters,
+            from(self.min_sharpness),
+            from(self.min_contrast),
+            from(self.min_roundness),
+        ];
+        Ok(limits.map(|range| range.map(|limit| limit as f32)))
+    }
+
+    /// Whether the least diameter is above the greatest, as far as that can be told.
+    pub fn are_crossed(&self, um_per_px: Option<f64>) -> bool {
+        self.min_diameter.zip(self.max_diameter).is_some_and(|(least, most)| {
+            let in_px = least.in_px(um_per_px).zip(most.in_px(um_per_px));
+            in_px.or(least.in_um().zip(most.in_um())).is_some_and(|(least, most)| least > most)
+        })
+    }
+}
+
+fn fraction<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let value = f64::deserialize(deserializer)?;
+    let refuse = || serde::de::Error::custom(format!("{value} is not from 0 to 1"));
+    (0.0..=1.0).contains(&value).then_some(value).ok_or_else(refuse)
 }

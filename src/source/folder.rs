@@ -38,7 +38,7 @@ fn is_sample(path: &Path) -> bool {
     !is_hidden
         && match kind_of(path) {
             Kind::Picture => true,
-            Kind::OurExport => false,
+            Kind::OurExport | Kind::Study => false,
             Kind::Other => has_still_extension(path) && !path.is_dir(),
         }
 }

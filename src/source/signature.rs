@@ -6,6 +6,10 @@ use std::path::Path;
 
 pub const STILL_EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "tif", "tiff", "bmp"];
 
+pub const STUDY_EXTENSION: &str = "bubblestudy";
+/// A study's first key.
+pub const STUDY_KEY: &str = "bubblescope_study";
+
 /// The "Software" tag of the pictures that we export, by which a folder's listing passes them over.
 pub const OUR_SOFTWARE: &str = "Bubblescope";
 
@@ -13,6 +17,7 @@ pub const OUR_SOFTWARE: &str = "Bubblescope";
 pub enum Kind {
     Picture,
     OurExport,
+    Study,
     /// Also a file that cannot be read.
     Other,
 }
@@ -23,14 +28,17 @@ pub fn kind_of(path: &Path) -> Kind {
     if !path.is_file() || File::open(path).and_then(|file| file.take(128).read_to_end(&mut head)).is_err() {
         return Kind::Other;
     }
-    let tag = format!("Software\0{OUR_SOFTWARE}");
+    let holds = |text: &str| head.windows(text.len()).any(|window| window == text.as_bytes());
     match image::guess_format(&head) {
-        Ok(_) if head.windows(tag.len()).any(|window| window == tag.as_bytes()) => Kind::OurExport,
+        Ok(_) if holds(&format!("Software\0{OUR_SOFTWARE}")) => Kind::OurExport,
         // Two letters are a weak signature: "BM" and "P1" also begin notes and tables.
         Ok(image::ImageFormat::Bmp | image::ImageFormat::Pnm) if str::from_utf8(&head).is_ok_and(is_prose) => {
             Kind::Other
         }
         Ok(_) => Kind::Picture,
+        Err(_) if holds(STUDY_KEY) || path.extension().is_some_and(|extension| extension == STUDY_EXTENSION) => {
+            Kind::Study
+        }
         Err(_) => Kind::Other,
     }
 }

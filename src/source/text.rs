@@ -12,8 +12,13 @@ use crate::model::Problem;
 pub fn read_text(path: &Path, most_mebibytes: u64) -> Result<String, Problem> {
     let most_bytes = most_mebibytes << 20;
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| Problem::reading(path, &error))? as u64 > most_bytes {
+    let unreadable = |error| Problem::reading(path, &error);
+    // A pipe has no size to ask for, so the reading stops at the limit too.
+    let is_too_large = path.metadata().map_err(unreadable)?.len() > most_bytes
+        || File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes)).map_err(unreadable)?
+            as u64
+            > most_bytes;
+    if is_too_large {
         let cause = format!("it is larger than the limit of {most_mebibytes} MiB");
         return Err(Problem::file(path, cause, "Check that it is the right file"));
     }

@@ -13,7 +13,7 @@ fn csv_and_json_hold_the_drawn_bubbles() {
     let run = lab.run("detect a.png --csv out.csv --json -").quiet();
     let text = lab.read("out.csv");
     let header = "\u{feff}source,frame,time_s,id,x_px,y_px,radius_px,diameter_px,major_px,minor_px,angle_deg,diameter_um,score,\
-                  sharpness,contrast,roundness,touches_edge,weight,origin,track,speed_px_s";
+                  sharpness,contrast,roundness,touches_edge,weight,origin,correction,track,speed_px_s,sample";
     assert_eq!(text.lines().next(), Some(header));
     let (table, json) = (Table::parse(&text), run.json());
     scene.assert_found(&table.circles(), 0.15);
@@ -30,7 +30,12 @@ fn csv_and_json_hold_the_drawn_bubbles() {
 fn a_cut_bubble_keeps_its_row_and_is_not_counted() {
     let lab = Lab::new();
     lab.save("a.png", &Scene { width: 160, height: 120, bubbles: vec![[10.0, 60.0, 15.0], [90.0, 60.0, 15.0]] });
-    assert!(lab.run("detect a.png --csv out.csv").quiet().out.starts_with("a.png: 1 bubble, and 1 cut by the edge\n"));
+    assert!(
+        lab.run("detect a.png --csv out.csv")
+            .quiet()
+            .out
+            .starts_with("a.png: 1 bubble, and 1 cut by the edge; D[3,2] ")
+    );
     let table = Table::parse(&lab.read("out.csv"));
     let cut = table.numbers("x_px").iter().position(|&x| x < 20.0).unwrap();
     assert_eq!([table.numbers("weight")[cut], table.numbers("touches_edge")[cut]], [0.0, 1.0]);

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bubblescope::app::{App, Launch};
-use eframe::egui::{DroppedFile, Key, Modifiers, Pos2, Rect, vec2};
+use eframe::egui::{Context, DroppedFile, Event, Key, Modifiers, OutputCommand, Pos2, Rect, vec2};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
+use egui_system_font_provider::SystemFontProvider;
 
 use crate::lab::Lab;
 
 /// Only a hang takes this long.
-const GIVE_UP_AFTER: Duration = Duration::from_secs(60);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(20);
 
 pub struct Gui(pub Harness<'static, App>);
 
@@ -33,12 +34,10 @@ impl Gui {
     pub fn open(lab: &Lab, names: &[&str]) -> Self {
         let paths = names.iter().map(|name| lab.path(name)).collect();
         let launch = Launch { paths, has_system_dialogs: false, data_folder: lab.path("data"), ..Launch::default() };
-        Self(
-            Harness::builder()
-                .with_size(vec2(1280.0, 720.0))
-                .with_step_dt(0.02)
-                .build_eframe(|context| App::new(&context.egui_ctx, launch)),
-        )
+        // The system's fonts, as eframe adds them. A glyph that is still missing fails the test.
+        let fonts = |ctx: &Context| ctx.add_font_provider(Arc::new(SystemFontProvider::new()));
+        let builder = Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.02).with_context_setup(fonts);
+        Self(builder.build_eframe(|context| App::new(&context.egui_ctx, launch)))
     }
 
     pub fn shows(&self, text: &str) -> bool {
@@ -48,19 +47,29 @@ impl Gui {
     /// Runs the window until a label holds `text`.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
+        self.wait_until(|gui| gui.shows(text))
+    }
+
+    #[track_caller]
+    pub fn wait_until(&mut self, is_done: impl Fn(&Self) -> bool) -> &mut Self {
         let start = Instant::now();
-        while !self.shows(text) {
-            assert!(start.elapsed() < GIVE_UP_AFTER, "never saw {text:?} in {:#?}", self.0.root());
+        while !is_done(self) {
+            assert!(start.elapsed() < GIVE_UP_AFTER, "waited in vain among {:?}", self.labels());
             std::thread::sleep(Duration::from_millis(5));
             self.0.step();
         }
         self.settle()
     }
 
+    fn labels(&self) -> Vec<String> {
+        let nodes = self.0.query_all_by_label_contains("");
+        nodes.filter_map(|node| node.accesskit_node().label().or(node.value())).collect()
+    }
+
     /// Asserts, without waiting for any thread, that a label is exactly `text`.
     #[track_caller]
     pub fn sees(&mut self, text: &str) -> &mut Self {
-        assert!(self.0.query_all_by_label(text).next().is_some(), "no {text:?} in {:#?}", self.0.root());
+        assert!(self.0.query_all_by_label(text).next().is_some(), "no {text:?} among {:?}", self.labels());
         self
     }
 
@@ -82,7 +91,7 @@ impl Gui {
     /// The last of that name, which is the one on top.
     #[track_caller]
     pub fn click(&mut self, label: &str) -> &mut Self {
-        self.0.get_all_by_label(label).last().unwrap().click();
+        self.sees(label).0.get_all_by_label(label).last().unwrap().click();
         self.settle()
     }
 
@@ -119,6 +128,30 @@ impl Gui {
         self.settle()
     }
 
+    pub fn click_at(&mut self, spot: Pos2) -> &mut Self {
+        self.hover(spot).0.drag_at(spot);
+        self.0.drop_at(spot);
+        self.settle()
+    }
+
+    pub fn click_picture(&mut self, size: [usize; 2], point: [f32; 2]) -> &mut Self {
+        self.click_at(self.on_screen(size, point))
+    }
+
+    pub fn drag_picture(&mut self, size: [usize; 2], points: &[[f32; 2]]) -> &mut Self {
+        self.drag(&points.iter().map(|&point| self.on_screen(size, point)).collect::<Vec<_>>())
+    }
+
+    /// Presses Ctrl+C, and returns what went to the clipboard.
+    pub fn copy(&mut self) -> String {
+        self.0.event(Event::Copy);
+        self.0.step();
+        let [OutputCommand::CopyText(text)] = &self.0.output().platform_output.commands[..] else {
+            panic!("nothing was copied")
+        };
+        text.clone()
+    }
+
     pub fn drop_file(&mut self, path: PathBuf) -> &mut Self {
         self.0.input_mut().dropped_files.push(Arc::new(Dropped(path)));
         self.settle()
@@ -126,7 +159,7 @@ impl Gui {
 
     /// Where a point of a fitted picture of this size lies on the screen.
     pub fn on_screen(&self, size: [usize; 2], [x, y]: [f32; 2]) -> Pos2 {
-        let (area, size) = (self.rect("Picture").shrink(12.0), vec2(size[0] as f32, size[1] as f32));
+        let (area, size) = (self.rect("Canvas").shrink(12.0), vec2(size[0] as f32, size[1] as f32));
         area.center() + (vec2(x, y) - size / 2.0) * (area.size() / size).min_elem()
     }
 }

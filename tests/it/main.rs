@@ -3,10 +3,14 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
 mod command_line;
+mod correcting;
 mod files;
 mod gui;
+mod keeping;
 mod lab;
+mod measuring;
 #[cfg(target_os = "linux")]
 mod opencl_faults;
 mod scene;
+mod stored;
 mod window;

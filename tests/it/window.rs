@@ -6,10 +6,10 @@ use crate::gui::Gui;
 use crate::lab::{Lab, Table};
 use crate::scene::Scene;
 
-const SIZE: [usize; 2] = [240, 160];
+pub const SIZE: [usize; 2] = [240, 160];
 
 /// Three bubbles of diameter 12, and two of 40.
-fn small_and_large(lab: &Lab) -> Gui {
+pub fn small_and_large(lab: &Lab) -> Gui {
     let bubbles =
         vec![[30.0, 30.0, 6.0], [70.0, 30.0, 6.0], [110.0, 30.0, 6.0], [60.0, 100.0, 20.0], [170.0, 100.0, 20.0]];
     lab.save("a.png", &Scene { width: SIZE[0], height: SIZE[1], bubbles });
@@ -25,9 +25,11 @@ fn open_drag_and_export_give_what_the_command_line_gives() {
     // With the file gone, a new detection would fail.
     std::fs::rename(lab.path("a.png"), lab.path("away")).unwrap();
     let slider = gui.rect("Diameter threshold");
-    gui.drag(&[slider.lerp_inside([0.03, 0.3]), slider.lerp_inside([0.7, 0.3])]).sees("2 bubbles").sees("a.png: 2");
+    gui.drag(&[slider.lerp_inside([0.03, 0.3]), slider.lerp_inside([0.7, 0.3])])
+        .sees("2 bubbles")
+        .sees("a.png: 2 bubbles");
 
-    gui.click("Export").click("Table of this sample (CSV)…").enter_path(&lab.path("table")).wait_for("table.csv");
+    gui.click("Export").click("Bubbles of this sample (CSV)…").enter_path(&lab.path("table")).wait_for("table.csv");
     gui.click("Export").click("Annotated picture (PNG)…").click("Save").wait_for("a-bubbles.png");
     std::fs::rename(lab.path("away"), lab.path("a.png")).unwrap();
     let options = format!("--min-diameter {} --csv cli.csv --png cli", gui.value("Least diameter"));
@@ -101,13 +103,13 @@ fn a_dropped_folder_is_counted_and_a_broken_file_says_why() {
     lab.save("day/3.png", &Scene::grid(80, 80, 1));
     let mut gui = Gui::open(&lab, &[]);
     gui.drop_file(lab.path("day")).wait_for("3.png: 4").sees("12 bubbles");
-    assert!(gui.click("2.png: failed").sees("No result").shows("2.png: it is not a picture of a known kind"));
+    assert!(gui.click("2.png: No result").sees("No result").shows("2.png: it is not a picture of a known kind"));
     gui.press(Modifiers::NONE, Key::PageDown).sees("4 bubbles");
 
-    gui.click("Export").click("Table of all samples (CSV)…").click("Save").wait_for("without 1 sample that failed");
+    gui.click("Export").click("Bubbles of all samples (CSV)…").click("Save").wait_for("without 1 sample that failed");
     assert_eq!(Table::parse(&lab.read("day/all-bubbles.csv")).0.len(), 16);
     lab.save("day/2.png", &Scene::grid(80, 40, 1));
-    gui.click("2.png: failed").click("Read again").wait_for("2.png: 2").sees("2 bubbles");
+    gui.click("2.png: No result").click("Measure again").wait_for("2.png: 2").sees("2 bubbles");
 }
 
 #[test]
@@ -127,7 +129,7 @@ fn an_export_asks_before_it_replaces_and_never_replaces_a_photo() {
 fn the_welcome_screen_opens_an_example_and_a_typed_path() {
     let lab = Lab::new();
     let mut gui = Gui::open(&lab, &[]);
-    gui.click("Dark gear oil").wait_for(" bubbles").wait_for("1440 × 960 px").click("File").click("Close sample");
+    gui.click("Dark gear oil").wait_for(" bubbles").wait_for("1440 × 960 px").click("Edit").click("Remove sample");
     lab.photo("a.png");
     gui.click("Open pictures…").enter_path(&lab.path("a.png")).wait_for("12 bubbles");
 }

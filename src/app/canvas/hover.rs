@@ -25,8 +25,12 @@ pub fn candidate_at(
 }
 
 pub fn card(ui: &mut Ui, measurement: &Measurement, index: usize) {
-    let (bubble, verdict) =
-        (&measurement.selection.candidates()[index].bubble, measurement.selection.verdicts()[index]);
+    let (candidate, verdict) = (&measurement.selection.candidates()[index], measurement.selection.verdicts()[index]);
+    let bubble = &candidate.bubble;
+    let by_hand = candidate
+        .correction_kind()
+        .filter(|_| verdict != Verdict::Deleted)
+        .map(|kind| format!("; {} by hand", kind.name()));
     let palette = theme::palette(ui);
     ui.spacing_mut().item_spacing.y = 4.0;
     ui.spacing_mut().interact_size.y = 14.0;
@@ -34,16 +38,21 @@ pub fn card(ui: &mut Ui, measurement: &Measurement, index: usize) {
     ui.label(
         RichText::new(format!("{} {}", if verdict.has_row() { "Bubble" } else { "Candidate" }, index + 1)).strong(),
     );
-    ui.colored_label(if verdict == Verdict::Counted { palette.weak_text } else { palette.warning }, verdict.describe());
+    ui.colored_label(
+        if verdict == Verdict::Counted { palette.weak_text } else { palette.warning },
+        verdict.describe() + &by_hand.unwrap_or_default(),
+    );
     Grid::new("values").spacing([16.0, 3.0]).show(ui, |ui| {
         for quantity in Quantity::ALL {
             let is_reason = [Verdict::Below(quantity), Verdict::Above(quantity)].contains(&verdict);
-            let unit = if quantity == Quantity::Diameter { " px" } else { "" };
+            let value = quantity.of(bubble);
+            let text = if quantity == Quantity::Diameter {
+                measurement.measure().text(value.into())
+            } else {
+                format!("{value:.2}")
+            };
             ui.weak(quantity.name());
-            ui.colored_label(
-                if is_reason { palette.warning } else { palette.text },
-                format!("{:.2}{unit}", quantity.of(bubble)),
-            );
+            ui.colored_label(if is_reason { palette.warning } else { palette.text }, text);
             ui.end_row();
         }
         ui.weak("Centre");

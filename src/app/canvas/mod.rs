@@ -1,27 +1,45 @@
 //! The picture with its outlines, to zoom, pan and point at.
 
+mod furniture;
 mod hover;
 mod outlines;
 mod picture;
+mod surface;
 mod view;
 
 use std::sync::Arc;
 
-use eframe::egui::{Color32, CursorIcon, Pos2, Rect, Response, Role, Sense, Tooltip, Ui, WidgetInfo};
+use eframe::egui::emath::TSTransform;
+use eframe::egui::{
+    Color32, CursorIcon, Painter, PointerButton, Pos2, Rect, Response, Role, Sense, Tooltip, Ui, WidgetInfo,
+};
 
+use super::picked::Picked;
 use super::theme;
 use crate::analysis::Verdict;
-use crate::export::Mark;
+use crate::export::{Colouring, Mark};
+use crate::model::{Measure, Stretch};
 use crate::study::Measurement;
+use furniture::Shade;
 use outlines::Outlines;
-pub use outlines::{Pen, paint_line};
+pub use outlines::{Pen, paint_line, paint_sign};
 use picture::Tiles;
-pub use picture::{Picture, colour_image};
+pub use picture::{Picture, colour_image, thumbnail};
+pub use surface::Surface;
 use view::View;
 
-/// How near a tiny bubble the pointer must come, in points.
-const HOVER_SLACK: f32 = 2.0;
 const ZOOM_PER_SCROLLED_POINT: f32 = 0.005;
+/// Between a picked bubble's outline and the ring round it, in points.
+const PICK_GAP: f32 = 3.0;
+
+pub struct Scene<'a> {
+    pub picture: &'a Arc<Picture>,
+    pub measurement: Option<&'a Measurement>,
+    pub picked: &'a Picked,
+    pub stretch: Stretch,
+    /// For the scale bar.
+    pub measure: Option<Measure>,
+}
 
 pub struct Canvas {
     pub view: View,
@@ -30,63 +48,110 @@ pub struct Canvas {
     /// The pointer's place in the picture.
     pub pointer: Option<Pos2>,
     tiles: Tiles,
+    shade: Shade,
     outlines: Outlines,
 }
 
 impl Default for Canvas {
     fn default() -> Self {
-        let (view, tiles, outlines) = Default::default();
-        Self { view, shows_outlines: true, shows_left_out: false, pointer: None, tiles, outlines }
+        let (view, tiles, shade, outlines) = Default::default();
+        Self { view, shows_outlines: true, shows_left_out: false, pointer: None, tiles, shade, outlines }
     }
 }
 
 impl Pen {
-    pub fn for_mark(mark: Mark) -> Self {
-        Self { colour: theme::mark_colour(mark), is_dashed: mark == Mark::LeftOut }
+    pub const WHITE: Self = Self { colour: Color32::WHITE, is_dashed: false };
+
+    pub fn new(rgb: [u8; 3], mark: Mark) -> Self {
+        Self { colour: theme::pixel(rgb), is_dashed: mark.is_dashed() }
     }
 }
 
 impl Canvas {
-    pub fn show(&mut self, ui: &mut Ui, picture: &Arc<Picture>, measurement: Option<&Measurement>) {
+    /// The other buttons always pan; `drag_pans` says whether the main one does.
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, drag_pans: bool) -> Surface {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
-        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Picture"));
-        self.view.place(response.rect, picture.size(), ui.pixels_per_point());
-        self.navigate(ui, &response);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Canvas"));
+        self.view.place(response.rect, scene.picture.size(), ui.pixels_per_point());
+        self.navigate(ui, &response, drag_pans);
 
         let screen_from_image = self.view.screen_from_image();
-        let bounds = Rect::from_min_size(Pos2::ZERO, picture.size());
+        let bounds = Rect::from_min_size(Pos2::ZERO, scene.picture.size());
         let pointer = response.hover_pos().map(|pointer| screen_from_image.inverse() * pointer);
         let pointer = pointer.filter(|&spot| bounds.contains(spot));
         if std::mem::replace(&mut self.pointer, pointer) != pointer {
             // The status bar was drawn before this.
             ui.ctx().request_repaint();
         }
-        self.tiles.paint(&painter, picture, screen_from_image);
-
-        let Some(measurement) = measurement else { return };
-        let (selection, shows) = (&measurement.selection, [self.shows_left_out, self.shows_outlines]);
-        let is_shown = |verdict: Verdict| shows[usize::from(verdict.has_row())];
-        // Backwards, so that the best candidates lie on top.
-        let shown = selection.iter().rev().filter(|&(_, verdict)| is_shown(verdict));
-        let drawn = shown.map(|(candidate, verdict)| (&candidate.bubble.outline, Pen::for_mark(Mark::of(verdict))));
-        self.outlines.paint(&painter.with_clip_rect(screen_from_image * bounds), screen_from_image, drawn);
-
-        let slack = HOVER_SLACK / screen_from_image.scaling;
-        let spot = self.pointer.filter(|_| !response.dragged());
-        if let Some(index) = spot.and_then(|spot| hover::candidate_at(selection, spot, slack, is_shown)) {
-            let pen = Pen { colour: Color32::WHITE, is_dashed: false };
-            paint_line(&painter, screen_from_image, &selection.candidates()[index].bubble.outline, pen, 2.0);
-            Tooltip::for_widget(&response).at_pointer().gap(18.0).show(|ui| hover::card(ui, measurement, index));
+        self.tiles.paint(&painter, scene.picture, scene.stretch.levels(&scene.picture.tones), screen_from_image);
+        if let Some(measurement) = scene.measurement {
+            let on_picture = painter.with_clip_rect(screen_from_image * bounds);
+            let colouring = Colouring::of(measurement).filter(|_| self.shows_outlines);
+            self.shade.paint(&on_picture, measurement, screen_from_image);
+            self.paint_outlines(&on_picture, measurement, colouring.as_ref(), scene.picked, screen_from_image);
+            if let Some(colouring) = colouring {
+                furniture::colour_key(ui, &painter, &colouring)
+            }
         }
+        if let Some(measure) = scene.measure {
+            furniture::scale_bar(ui, &painter, measure, screen_from_image.scaling)
+        }
+        Surface { response, painter, screen_from_image }
     }
 
-    fn navigate(&mut self, ui: &Ui, response: &Response) {
-        if response.dragged() {
+    fn is_shown(&self, verdict: Verdict) -> bool {
+        if is_outlined(verdict) { self.shows_outlines } else { self.shows_left_out }
+    }
+
+    fn paint_outlines(
+        &mut self,
+        painter: &Painter,
+        measurement: &Measurement,
+        colouring: Option<&Colouring>,
+        picked: &Picked,
+        screen_from_image: TSTransform,
+    ) {
+        let shows = [Verdict::Outside, Verdict::Counted].map(|verdict| self.is_shown(verdict));
+        // Backwards, so that the best candidates lie on top.
+        let shown = measurement.selection.iter().rev().filter(|&(_, verdict)| shows[usize::from(is_outlined(verdict))]);
+        let shown = shown.map(|(candidate, verdict)| {
+            let (outline, mark) = (&candidate.bubble.outline, Mark::of(candidate, verdict));
+            if candidate.correction.is_some() {
+                let sign = if mark == Mark::Deleted { mark } else { Mark::Corrected };
+                paint_sign(painter, screen_from_image, outline, sign, Pen::new(sign.rgb(), sign));
+            }
+            (*outline, Pen::new(Colouring::rgb(colouring, candidate, verdict), mark))
+        });
+        let rings = picked.candidates(measurement).map(|candidate| &candidate.bubble.outline);
+        let rings = rings.map(|outline| {
+            (outline.grown(1.0 + PICK_GAP / (outline.radius() * screen_from_image.scaling)), Pen::WHITE)
+        });
+        self.outlines.paint(painter, screen_from_image, shown.chain(rings));
+    }
+
+    /// The shown candidate under the pointer, which is lit up.
+    pub fn hovered(&self, surface: &Surface, measurement: &Measurement) -> Option<usize> {
+        let spot = self.pointer.filter(|_| !surface.response.dragged())?;
+        let index =
+            hover::candidate_at(&measurement.selection, spot, surface.slack() / 3.0, |verdict| self.is_shown(verdict))?;
+        surface.outline(&measurement.selection.candidates()[index].bubble.outline);
+        Some(index)
+    }
+
+    pub fn show_values(surface: &Surface, measurement: &Measurement, index: usize) {
+        Tooltip::for_widget(&surface.response).at_pointer().gap(18.0).show(|ui| hover::card(ui, measurement, index));
+    }
+
+    fn navigate(&mut self, ui: &Ui, response: &Response, drag_pans: bool) {
+        // In a drag's first frame, the tool has not yet said whether it wants it.
+        if response.dragged() && !response.drag_started() && (drag_pans || !response.dragged_by(PointerButton::Primary))
+        {
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
-            self.view.pan_by(response.drag_delta());
-        }
-        if response.double_clicked() {
-            self.view.fit();
+            let (pointer, press) = ui.input(|input| (input.pointer.interact_pos(), input.pointer.press_origin()));
+            let last = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(response.id, press), pointer));
+            self.view.pan_by(pointer.zip(last).map(|(pointer, last)| pointer - last).unwrap_or_default());
+        } else {
+            ui.data_mut(|data| data.remove::<Option<Pos2>>(response.id));
         }
         let factor =
             ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * ZOOM_PER_SCROLLED_POINT).exp());
@@ -94,4 +159,9 @@ impl Canvas {
             self.view.zoom_by(factor, response.hover_pos());
         }
     }
+}
+
+/// A deleted bubble stays in sight, so that the user sees what they have done.
+fn is_outlined(verdict: Verdict) -> bool {
+    verdict.has_row() || verdict == Verdict::Deleted
 }

@@ -9,7 +9,7 @@ use eframe::egui::{
 };
 
 use crate::app::theme;
-use crate::export::HALO_OPACITY;
+use crate::export::{HALO_OPACITY, Mark};
 use crate::model::Outline;
 
 /// Rings of radius 1 to 32 screen pixels, four to each doubling. Larger outlines are drawn as lines.
@@ -33,11 +33,11 @@ pub struct Outlines {
 }
 
 impl Outlines {
-    pub fn paint<'a>(
+    pub fn paint(
         &mut self,
         painter: &Painter,
         screen_from_image: TSTransform,
-        outlines: impl Iterator<Item = (&'a Outline, Pen)>,
+        outlines: impl Iterator<Item = (Outline, Pen)>,
     ) {
         let rings = self.rings.get_or_insert_with(|| upload_rings(painter.ctx()));
         let mut mesh = Mesh::with_texture(rings.id());
@@ -47,7 +47,7 @@ impl Outlines {
         let magnification = screen_from_image.scaling * painter.pixels_per_point();
         let sight = screen_from_image.inverse() * painter.clip_rect().expand(RING_MARGIN);
         let cells: [_; RINGS] = std::array::from_fn(Cell::new);
-        for (outline, pen) in outlines {
+        for (ref outline, pen) in outlines {
             if !sight.expand(outline.xx.max(outline.yy) + outline.xy.abs()).contains(pos2(outline.x, outline.y)) {
                 continue;
             }
@@ -80,6 +80,13 @@ pub fn paint_line(painter: &Painter, screen_from_image: TSTransform, outline: &O
         } else {
             painter.add(Shape::closed_line(points.clone(), stroke));
         }
+    }
+}
+
+pub fn paint_sign(painter: &Painter, screen_from_image: TSTransform, outline: &Outline, mark: Mark, pen: Pen) {
+    for &[u, v] in mark.sign() {
+        let ends = [outline.point(u, v), outline.point(-u, -v)].map(|end| screen_from_image * Pos2::from(end));
+        painter.line_segment(ends, Stroke::new(1.2, pen.colour));
     }
 }
 

@@ -22,15 +22,17 @@ const CRISP_MAGNIFICATION: f32 = 4.0;
 /// A frame and its copies, each half the size of the last, down to a single tile.
 pub struct Picture {
     levels: Vec<Arc<Frame>>,
+    /// From [`Frame::tones`].
+    pub tones: Vec<f32>,
 }
 
 impl Picture {
     pub fn new(frame: Arc<Frame>) -> Self {
         let halve = |level: &Arc<Frame>| (level.width().max(level.height()) > TILE).then(|| Arc::new(level.halved()));
-        Self { levels: std::iter::successors(Some(frame), halve).collect() }
+        Self { tones: frame.tones(), levels: std::iter::successors(Some(frame), halve).collect() }
     }
 
-    pub fn frame(&self) -> &Frame {
+    pub fn frame(&self) -> &Arc<Frame> {
         &self.levels[0]
     }
 
@@ -40,13 +42,25 @@ impl Picture {
 }
 
 /// The part of `frame` from `corner` on, as a texture's pixels.
-pub fn colour_image(frame: &Frame, corner: [usize; 2], size: [usize; 2]) -> ColorImage {
+pub fn colour_image(frame: &Frame, corner: [usize; 2], size: [usize; 2], stretch: [f32; 2]) -> ColorImage {
     let (mut pixels, mut row) = (Vec::with_capacity(size[0] * size[1]), vec![[0; 3]; size[0]]);
     for y in corner[1]..corner[1] + size[1] {
-        frame.display_row(corner[0], y, &mut row);
+        frame.display_row(corner[0], y, stretch, &mut row);
         pixels.extend(row.iter().map(|&rgb| theme::pixel(rgb)));
     }
     ColorImage::new(size, pixels)
+}
+
+/// The middle of the frame, as a small square.
+pub fn thumbnail(frame: &Frame) -> ColorImage {
+    const SIDE: usize = 80;
+    let is_large = |frame: &Frame| frame.width().min(frame.height()) > 2 * SIDE;
+    let halvings =
+        std::iter::successors(is_large(frame).then(|| frame.halved()), |frame| is_large(frame).then(|| frame.halved()));
+    let smallest = halvings.last();
+    let frame = smallest.as_ref().unwrap_or(frame);
+    let side = frame.width().min(frame.height());
+    colour_image(frame, frame.size().map(|length| (length - side) / 2), [side; 2], [0.0, 1.0])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,8 +75,8 @@ impl Tile {
         [0, 1].map(|axis| (picture.levels[self.level].size()[axis] - self.corner[axis]).min(TILE))
     }
 
-    fn upload(self, ctx: &Context, picture: &Picture) -> TextureHandle {
-        let image = colour_image(&picture.levels[self.level], self.corner, self.size(picture));
+    fn upload(self, ctx: &Context, picture: &Picture, stretch: [f32; 2]) -> TextureHandle {
+        let image = colour_image(&picture.levels[self.level], self.corner, self.size(picture), stretch);
         ctx.load_texture("tile", image, if self.is_crisp { TextureOptions::NEAREST } else { TextureOptions::LINEAR })
     }
 
@@ -75,13 +89,20 @@ impl Tile {
 #[derive(Default)]
 pub struct Tiles {
     picture: Option<Arc<Picture>>,
+    stretch: [f32; 2],
     textures: HashMap<Tile, TextureHandle>,
 }
 
 impl Tiles {
-    pub fn paint(&mut self, painter: &Painter, picture: &Arc<Picture>, screen_from_image: TSTransform) {
-        if !self.picture.as_ref().is_some_and(|kept| Arc::ptr_eq(kept, picture)) {
-            *self = Self { picture: Some(picture.clone()), textures: HashMap::new() };
+    pub fn paint(
+        &mut self,
+        painter: &Painter,
+        picture: &Arc<Picture>,
+        stretch: [f32; 2],
+        screen_from_image: TSTransform,
+    ) {
+        if stretch != self.stretch || !self.picture.as_ref().is_some_and(|kept| Arc::ptr_eq(kept, picture)) {
+            *self = Self { picture: Some(picture.clone()), stretch, textures: HashMap::new() };
         }
         let bounds = Rect::from_min_size(Pos2::ZERO, picture.size());
         let painter = painter.with_clip_rect(screen_from_image * bounds);
@@ -95,7 +116,7 @@ impl Tiles {
                 painter.ctx().request_repaint();
                 continue;
             }
-            let texture = self.textures.entry(tile).or_insert_with(|| tile.upload(painter.ctx(), picture));
+            let texture = self.textures.entry(tile).or_insert_with(|| tile.upload(painter.ctx(), picture, stretch));
             let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
             painter.image(texture.id(), screen_from_image * tile.rect_in_image(picture), whole, Color32::WHITE);
         }

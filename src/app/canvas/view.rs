@@ -67,6 +67,11 @@ impl View {
         self.choose(centre - points / scale, scale);
     }
 
+    /// Zooms in as far as it takes to see a thing of this radius well.
+    pub fn centre_on(&mut self, spot: Pos2, radius: f32) {
+        self.choose(spot, self.centre_and_scale().1.max(16.0 / radius.max(1.0)));
+    }
+
     /// Some of the picture always stays in sight.
     fn choose(&mut self, centre: Pos2, scale: f32) {
         let reach = Rect::from_min_size(Pos2::ZERO, self.picture_size).expand2(0.4 * self.area.size() / scale);

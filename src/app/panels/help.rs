@@ -6,11 +6,13 @@ use crate::app::commands::Command;
 use crate::app::widgets;
 use crate::detect::detector_id;
 
-const MOUSE: [(&str, &str); 4] = [
+const MOUSE: [(&str, &str); 6] = [
     ("Zoom at the pointer", "Scroll"),
-    ("Pan", "Drag"),
-    ("Fit the picture", "Double-click"),
+    ("Pan", "Drag; in any tool, with the right or middle button"),
     ("See a bubble's values", "Point at it"),
+    ("Pick more bubbles", "Ctrl and click"),
+    ("Move or resize a bubble", "Pick it, then drag it or a handle"),
+    ("Previous or next sample", "Up and Down"),
 ];
 
 /// Returns whether it stays open.
@@ -33,7 +35,7 @@ pub fn help(ctx: &Context) -> bool {
             },
         );
         let version = format!("Bubblescope {}, detector {}", env!("CARGO_PKG_VERSION"), detector_id());
-        widgets::row(ui, |ui| drop(ui.weak(version)), |ui| ui.button("Close").clicked())
+        widgets::row(ui, |ui| ui.weak(version), |ui| ui.button("Close").clicked())
     });
     !is_closed && !is_dismissed
 }

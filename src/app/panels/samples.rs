@@ -1,15 +1,20 @@
 //! The list of open samples, each with its count.
 
-use eframe::egui::{Atom, AtomExt, Button, RichText, ScrollArea, Ui, vec2};
-use lucide_icons::Icon;
+use eframe::egui::{
+    Image, Rect, RichText, Role, ScrollArea, Sense, TextStyle, TextWrapMode, Ui, Vec2, WidgetInfo, WidgetText, vec2,
+};
 
 use crate::app::commands::Command;
-use crate::app::theme::{self, ROW_HEIGHT};
+use crate::app::dialogs::Purpose;
+use crate::app::theme::{self, CORNER};
 use crate::app::widgets;
 use crate::app::window::App;
-use crate::model::grouped;
+use crate::model::counted;
+use crate::study::InputFault;
 
+const ROW_HEIGHT: f32 = 44.0;
 const ROW_GAP: f32 = 2.0;
+const INSET: f32 = 4.0;
 
 #[derive(Default)]
 pub struct SampleList {
@@ -25,8 +30,8 @@ impl App {
             |ui| widgets::section_title(ui, "Samples"),
             |ui| {
                 ui.spacing_mut().item_spacing.x = 0.0;
-                self.tool_button(ui, Command::OpenFolder, None);
-                self.tool_button(ui, Command::OpenPictures, None);
+                self.tool_button(ui, Command::Choose(Purpose::OpenFolder), None);
+                self.tool_button(ui, Command::Choose(Purpose::OpenPictures), None);
             },
         );
         ui.spacing_mut().item_spacing.y = ROW_GAP;
@@ -44,30 +49,57 @@ impl App {
     }
 
     fn sample_row(&mut self, ui: &mut Ui, index: usize) {
-        let palette = theme::palette(ui);
-        let result = self
-            .workspace
-            .measurement(index)
-            .map(|result| (result.selection.count(), !result.found.warnings.is_empty()));
-        let Some(sample) = self.workspace.samples().get(index) else { return };
-        let (mark, state) = match (result, &sample.failure) {
-            (_, Some(_)) => (theme::icon(Icon::CircleAlert).color(palette.error), "failed".to_owned()),
-            (Some((count, true)), _) => {
-                (RichText::new(grouped(count)).color(palette.warning), format!("{count}, with a warning"))
+        let (palette, result) = (theme::palette(ui), self.workspace.measurement(index));
+        let Some(sample) = self.workspace.samples().get(index).cloned() else { return };
+        let (state, colour) = match (&result, self.workspace.fault(&sample)) {
+            (Some(Err(_)), _) => ("No result".to_owned(), palette.error),
+            (_, Some(InputFault::Missing(_))) => ("File missing".to_owned(), palette.warning),
+            (_, Some(InputFault::Changed(_))) => ("File changed".to_owned(), palette.warning),
+            (Some(Ok(result)), _) if !self.workspace.needs_detection(&sample) => {
+                let count = counted(result.selection.count(), "bubble");
+                if result.found.warnings.is_empty() {
+                    (count, palette.weak_text)
+                } else {
+                    (count + ", warning", palette.warning)
+                }
             }
-            (Some((count, false)), _) => (RichText::new(grouped(count)), count.to_string()),
-            (None, None) => (RichText::new("…").weak(), "waiting".to_owned()),
+            _ => ("Waiting…".to_owned(), palette.weak_text),
         };
-        let name = sample.name();
-        let button = Button::selectable(
-            index == self.workspace.current_index(),
-            (name.as_str().atom_shrink(true), Atom::grow(), mark),
-        );
-        let row = ui.add(button.truncate().min_size(vec2(ui.available_width(), ROW_HEIGHT)));
-        let help = sample.failure.as_ref().map_or_else(|| sample.path.display().to_string(), ToString::to_string);
-        if row.accessible_name(format!("{name}: {state}")).on_hover_text(help).clicked() {
+
+        let (rect, row) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+        let is_current = index == self.workspace.current_index();
+        row.widget_info(|| WidgetInfo::selected(Role::Button, true, is_current, format!("{}: {state}", sample.name())));
+        if is_current || row.hovered() || row.has_focus() {
+            ui.painter().rect_filled(rect, CORNER, if is_current { palette.selected } else { palette.hover });
+        }
+        let square = Rect::from_min_size(rect.min, Vec2::splat(ROW_HEIGHT)).shrink(INSET);
+        ui.painter().rect_filled(square, CORNER, palette.sunken);
+        if let Some(thumbnail) = &self.workspace.status(&sample).thumbnail {
+            Image::new(thumbnail).corner_radius(CORNER).paint_at(ui, square);
+        }
+        let mut corner = square.right_top() + vec2(8.0, 1.0);
+        for text in
+            [RichText::new(widgets::visual(&sample.name())).strong(), RichText::new(&state).small().color(colour)]
+        {
+            // Painted, not added: the row is one control, and already has all this as its name.
+            let galley = WidgetText::from(text).into_galley(
+                ui,
+                Some(TextWrapMode::Truncate),
+                rect.right() - INSET - corner.x,
+                TextStyle::Body,
+            );
+            ui.painter().galley(corner, galley, palette.text);
+            corner.y += 18.0;
+        }
+
+        let help = result
+            .and_then(Result::err)
+            .map_or_else(|| sample.path.display().to_string(), |problem| problem.to_string());
+        let row = row.on_hover_text(widgets::visual(&help));
+        if row.clicked() || row.secondary_clicked() {
             self.workspace.go_to(index);
             ui.ctx().request_repaint();
         }
+        row.context_menu(|ui| self.items(ui, &[Command::MeasureAgain, Command::RemoveSample]));
     }
 }

@@ -2,56 +2,94 @@
 
 use std::time::Duration;
 
-use eframe::egui::{
-    Align2, Area, Button, FontId, Id, Label, ProgressBar, Rect, RichText, Stroke, StrokeKind, Ui, vec2,
-};
+use eframe::egui::{Align2, Area, FontId, Id, Label, ProgressBar, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
 use lucide_icons::Icon;
 
+use crate::app::canvas::Scene;
 use crate::app::commands::Command;
+use crate::app::dialogs::Purpose;
 use crate::app::theme;
+use crate::app::widgets;
 use crate::app::window::App;
-use crate::model::Problem;
+use crate::model::Stretch;
+use crate::study::InputFault;
 
 /// Quick work ends before a progress bar could flash up.
 const PATIENCE: Duration = Duration::from_millis(200);
 
 impl App {
     pub(in crate::app) fn stage(&mut self, ui: &mut Ui) {
-        let area = ui.max_rect();
-        if let Some(problem) = self.workspace.current().and_then(|sample| sample.failure.clone()) {
-            return self.failure(ui, &problem);
+        let (area, Some(sample)) = (ui.max_rect(), self.workspace.current().cloned()) else { return };
+        if let Some(picture) = self.tools.ruler_photo() {
+            let scene = Scene {
+                picture: &picture,
+                measurement: None,
+                picked: &self.picked,
+                stretch: Stretch::Off,
+                measure: None,
+            };
+            let surface = self.canvas.show(ui, &scene, false);
+            return self.use_tool(&surface, None);
         }
+        let [again, find, remove] =
+            [Command::MeasureAgain, Command::Choose(Purpose::FindMissing), Command::RemoveSample];
+        if let Some(problem) = self.workspace.failure(&sample) {
+            let way_out = if sample.background.is_some() { Command::Choose(Purpose::Background) } else { find };
+            return self.obstacle(ui, "This sample could not be read", problem.to_string(), &[again, way_out, remove]);
+        }
+        match self.workspace.fault(&sample).filter(|_| !self.workspace.needs_detection(&sample)) {
+            Some(InputFault::Missing(path)) => {
+                let text = format!(
+                    "{} is not there. The stored result is shown. Finding it also finds other missing files beside it.",
+                    path.display()
+                );
+                return self.obstacle(ui, "A file is missing", text, &[find, remove]);
+            }
+            Some(InputFault::Changed(path)) => {
+                let text = format!(
+                    "{} is no longer the file that was measured. The stored result is shown until you measure it again.",
+                    path.display()
+                );
+                return self.obstacle(ui, "A file has changed", text, &[again, find]);
+            }
+            None => {}
+        }
+
+        let is_current = self.workspace.current_picture().is_some();
         if let Some((picture, measurement)) = self.workspace.shown() {
-            self.canvas.show(ui, &picture, measurement);
+            let (stretch, measure) =
+                (self.workspace.recipe().display.stretch, is_current.then(|| self.workspace.measure()));
+            let scene = Scene {
+                picture: &picture,
+                measurement: measurement.as_deref(),
+                picked: &self.picked,
+                stretch,
+                measure,
+            };
+            let surface = self.canvas.show(ui, &scene, self.tools.lets_drag_pan());
+            if is_current {
+                self.use_tool(&surface, measurement.as_deref());
+            }
         }
         let Some(ticket) = self.workspace.current_ticket() else { return };
         ui.ctx().request_repaint_after(Duration::from_millis(80));
         if ticket.since.elapsed() > PATIENCE {
-            let doing = if self.workspace.current_picture().is_some() {
-                "Finding bubbles…"
-            } else {
-                "Reading the picture…"
-            };
-            progress(ui, area, doing, ticket.progress());
+            progress(ui, area, if is_current { "Finding bubbles…" } else { "Reading the picture…" }, ticket.progress());
         }
     }
 
-    fn failure(&mut self, ui: &mut Ui, problem: &Problem) {
+    fn obstacle(&mut self, ui: &mut Ui, title: &str, text: String, ways_on: &[Command]) {
         let area = ui.max_rect();
-        let card = Rect::from_center_size(area.center(), vec2(area.width().min(460.0) - 24.0, 200.0));
+        let card = Rect::from_center_size(area.center(), vec2(area.width().min(500.0) - 24.0, 180.0));
         ui.scope_builder(eframe::egui::UiBuilder::new().max_rect(card), |ui| {
             theme::card(ui).inner_margin(20).show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 ui.horizontal(|ui| {
-                    ui.label(theme::icon(Icon::CircleAlert).color(theme::palette(ui).error));
-                    ui.heading(RichText::new("This sample was not measured").strong());
+                    ui.label(theme::icon(Icon::CircleAlert).color(theme::palette(ui).warning));
+                    ui.heading(RichText::new(title).strong());
                 });
-                ui.add(Label::new(problem.to_string()).wrap().selectable(true));
-                ui.horizontal(|ui| {
-                    for command in [Command::ReadAgain, Command::CloseSample] {
-                        self.offer(ui, command, Button::new(command.spec().name));
-                    }
-                });
+                ui.add(Label::new(widgets::visual(&text)).wrap().selectable(true));
+                ui.horizontal(|ui| ways_on.iter().for_each(|&command| self.plain_button(ui, command)));
             });
         });
     }

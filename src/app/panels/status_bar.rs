@@ -17,10 +17,14 @@ impl App {
 
     fn engine_status(&mut self, ui: &mut Ui) {
         let palette = theme::palette(ui);
-        let used = self.workspace.current_measurement().map(|measurement| measurement.found.engine.clone());
-        let mut text = match (used, self.workspace.current()) {
-            (Some(engine), Some(sample)) => format!("{engine} · {:.1} ms", sample.time.as_secs_f32() * 1e3),
-            _ => self.workspace.engine_name.clone().unwrap_or_default(),
+        let used = self
+            .workspace
+            .current()
+            .and_then(|sample| Some((sample.found.as_ref()?, self.workspace.status(sample).time)));
+        let mut text = match used {
+            Some((found, Some(time))) => format!("{} · {:.1} ms", found.engine, time.as_secs_f32() * 1e3),
+            Some((found, None)) => format!("Stored result, from {}", found.engine),
+            None => self.workspace.engine_name.clone().unwrap_or_default(),
         };
         if self.workspace.waiting() > 0 {
             text += &format!(

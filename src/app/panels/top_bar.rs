@@ -1,31 +1,39 @@
 //! The menus, the view's tools and the export button.
 
 use eframe::egui::containers::menu::MenuButton;
-use eframe::egui::{Align, Button, Layout, MenuBar, ThemePreference, Ui};
+use eframe::egui::{Align, Button, Label, Layout, MenuBar, RichText, ThemePreference, Ui};
 use lucide_icons::Icon;
 
 use crate::app::commands::Command;
-use crate::app::errands::Outcome;
+use crate::app::dialogs::Purpose;
 use crate::app::examples::EXAMPLES;
 use crate::app::exports::Export;
+use crate::app::tools::Tool;
 use crate::app::widgets;
 use crate::app::window::{App, Devices};
 use crate::detect::{self, EngineChoice};
 
-const MENU_WIDTH: f32 = 250.0;
+const MENU_WIDTH: f32 = 290.0;
 
 impl App {
     pub(in crate::app) fn top_bar(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            ui.allocate_ui([208.0, ui.available_height()].into(), |ui| MenuBar::new().ui(ui, |ui| self.menus(ui)));
+            ui.allocate_ui([250.0, ui.available_height()].into(), |ui| MenuBar::new().ui(ui, |ui| self.menus(ui)));
             if self.workspace.samples().is_empty() {
                 return;
             }
             ui.spacing_mut().item_spacing.x = 4.0;
-            self.view_tools(ui);
+            for tool in Tool::ALL.map(Command::Tool) {
+                self.tool_button(ui, tool, Some(tool.spec().name));
+            }
+            ui.separator();
+            self.tool_button(ui, Command::Undo, None);
+            self.tool_button(ui, Command::Redo, None);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let button = widgets::primary_button(ui, Some(Icon::Download), "Export");
                 MenuButton::from_button(button).ui(ui, |ui| self.export_menu(ui)).0.accessible_name("Export");
+                self.tool_button(ui, Command::Save, Some("Save"));
+                ui.add(Label::new(RichText::new(widgets::visual(&self.study_title())).weak()).truncate());
             });
         });
     }
@@ -33,23 +41,18 @@ impl App {
     fn menus(&mut self, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.spacing_mut().button_padding.x = 8.0;
-        ui.menu_button("File", |ui| {
-            self.items(ui, &[Command::OpenPictures, Command::OpenFolder]);
-            ui.menu_button("Examples", |ui| {
-                for (index, example) in EXAMPLES.iter().enumerate() {
-                    self.offer(ui, Command::OpenExample(index), Button::new(example.title))
-                        .accessible_name(example.title);
-                }
-            });
+        ui.menu_button("File", |ui| self.file_menu(ui));
+        ui.menu_button("Edit", |ui| {
+            self.items(ui, &[Command::Undo, Command::Redo]);
             ui.separator();
-            ui.menu_button("Export", |ui| self.export_menu(ui));
+            self.items(ui, &[Command::Delete, Command::Restore, Command::ClearCorrections]);
             ui.separator();
-            self.items(ui, &[Command::ReadAgain, Command::CloseSample, Command::Quit]);
+            self.items(ui, &[Command::MeasureAgain, Command::RemoveSample]);
         });
         ui.menu_button("View", |ui| {
             self.items(ui, &[Command::Fit, Command::ActualSize, Command::ZoomIn, Command::ZoomOut]);
             ui.separator();
-            self.items(ui, &[Command::ToggleOutlines, Command::ToggleLeftOut]);
+            self.items(ui, &[Command::ToggleOutlines, Command::ToggleLeftOut, Command::ToggleResults]);
             ui.separator();
             self.items(ui, &[Command::PreviousSample, Command::NextSample]);
             ui.separator();
@@ -59,7 +62,36 @@ impl App {
         ui.menu_button("Help", |ui| self.items(ui, &[Command::Help]));
     }
 
-    fn items(&mut self, ui: &mut Ui, commands: &[Command]) {
+    fn file_menu(&mut self, ui: &mut Ui) {
+        self.items(ui, &[Purpose::OpenPictures, Purpose::OpenFolder, Purpose::OpenStudy].map(Command::Choose));
+        ui.add_enabled_ui(!self.preferences.recent.is_empty(), |ui| {
+            ui.menu_button("Recent", |ui| self.recent_files(ui))
+        });
+        ui.menu_button("Examples", |ui| {
+            for (index, example) in EXAMPLES.iter().enumerate() {
+                self.offer(ui, Command::OpenExample(index), Button::new(example.title)).accessible_name(example.title);
+            }
+        });
+        ui.separator();
+        self.items(ui, &[Command::NewStudy, Command::Save, Command::Choose(Purpose::SaveStudy)]);
+        ui.separator();
+        self.items(ui, &[Purpose::OpenRecipe, Purpose::SaveRecipe].map(Command::Choose));
+        ui.separator();
+        ui.menu_button("Export", |ui| self.export_menu(ui));
+        ui.separator();
+        self.items(ui, &[Command::Quit]);
+    }
+
+    pub(super) fn recent_files(&mut self, ui: &mut Ui) {
+        for path in self.preferences.recent.clone() {
+            let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+            if ui.button(widgets::visual(&name)).on_hover_text(path.display().to_string()).clicked() {
+                self.open_paths(vec![path]);
+            }
+        }
+    }
+
+    pub(in crate::app) fn items(&mut self, ui: &mut Ui, commands: &[Command]) {
         ui.set_min_width(MENU_WIDTH);
         ui.spacing_mut().item_spacing.y = 2.0;
         for &command in commands {
@@ -68,7 +100,7 @@ impl App {
     }
 
     fn export_menu(&mut self, ui: &mut Ui) {
-        self.items(ui, &[Export::Picture, Export::Table, Export::TableOfAll].map(Command::Export));
+        self.items(ui, &Export::ALL.map(|export| Command::Choose(Purpose::Export(export))));
     }
 
     fn engine_menu(&mut self, ui: &mut Ui) {
@@ -80,7 +112,7 @@ impl App {
         let mut remark = None;
         match &self.devices {
             Devices::NotAsked => {
-                self.errands.run(|| Outcome::Devices(detect::devices()));
+                self.errands.run(detect::devices, |app, devices| app.devices = Devices::Known(devices));
                 self.devices = Devices::Asked;
             }
             Devices::Asked => remark = Some("Looking for OpenCL devices…".to_owned()),
@@ -99,25 +131,12 @@ impl App {
         for (choice, name, fault) in choices {
             let radio = ui.add_enabled(fault.is_none(), eframe::egui::RadioButton::new(choice == chosen, name));
             if radio.on_disabled_hover_text(format!("Unusable: {}", fault.unwrap_or_default())).clicked() {
-                self.run(Command::UseEngine(choice), ui.ctx());
+                self.run(Command::UseEngine(choice));
             }
         }
         if let Some(remark) = remark {
             ui.weak(remark);
         }
-    }
-
-    fn view_tools(&mut self, ui: &mut Ui) {
-        self.tool_button(ui, Command::ZoomOut, None);
-        let percent = 100.0 * self.canvas.view.magnification();
-        let zoom = if self.workspace.current_picture().is_some() { format!("{percent:.0}%") } else { String::new() };
-        ui.add_sized([44.0, ui.available_height()], eframe::egui::Label::new(zoom));
-        self.tool_button(ui, Command::ZoomIn, None);
-        self.tool_button(ui, Command::Fit, Some("Fit"));
-        self.tool_button(ui, Command::ActualSize, Some("1:1"));
-        ui.separator();
-        self.tool_button(ui, Command::ToggleOutlines, Some("Outlines"));
-        self.tool_button(ui, Command::ToggleLeftOut, Some("Left out"));
     }
 }
 

@@ -10,6 +10,7 @@ use lucide_icons::Icon;
 
 use crate::app::canvas::colour_image;
 use crate::app::commands::Command;
+use crate::app::dialogs::Purpose;
 use crate::app::examples::{EXAMPLES, Example};
 use crate::app::mailbox::Mailbox;
 use crate::app::window::App;
@@ -35,7 +36,7 @@ impl Welcome {
                 for frame in EXAMPLES.iter().map_while(Example::preview) {
                     address.send(ctx.load_texture(
                         "example",
-                        colour_image(&frame, [0, 0], frame.size()),
+                        colour_image(&frame, [0, 0], frame.size(), [0.0, 1.0]),
                         TextureOptions::LINEAR,
                     ));
                 }
@@ -59,18 +60,26 @@ impl App {
             ui.add_space(12.0);
             ui.horizontal(|ui| {
                 ui.spacing_mut().button_padding = vec2(14.0, 8.0);
-                let [pictures, folder] = [Command::OpenPictures, Command::OpenFolder];
+                let [pictures, folder, study] =
+                    [Purpose::OpenPictures, Purpose::OpenFolder, Purpose::OpenStudy].map(Command::Choose);
                 self.offer(ui, pictures, widgets::primary_button(ui, Some(Icon::ImagePlus), pictures.spec().name));
                 self.offer(ui, folder, Button::new((theme::icon(Icon::FolderOpen), folder.spec().name)));
-                ui.weak("or drop them here: PNG, JPEG, TIFF or BMP");
+                self.offer(ui, study, Button::new((theme::icon(Icon::FileText), study.spec().name)));
+                ui.weak("or drop them here");
             });
+            if !self.preferences.recent.is_empty() {
+                ui.horizontal_wrapped(|ui| {
+                    ui.weak("Recent");
+                    self.recent_files(ui);
+                });
+            }
             ui.add_space(36.0);
             widgets::section_title(ui, "Try a rendered example");
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = CARD_GAP;
                 for (index, example) in EXAMPLES.iter().enumerate() {
                     if card(ui, example, self.welcome.previews.get(index)).clicked() {
-                        self.run(Command::OpenExample(index), ui.ctx());
+                        self.run(Command::OpenExample(index));
                     }
                 }
             });

@@ -1,17 +1,22 @@
 //! Small controls that the panels share.
 
-mod number_field;
+mod bidi;
+mod field;
 mod range_slider;
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{
-    Align, Button, Context, Id, IntoAtoms, Layout, Modal, Response, RichText, TextEdit, Ui, Vec2, vec2,
+    Align, Button, ComboBox, Context, Id, IntoAtoms, Layout, Modal, Response, RichText, TextEdit, Ui, Vec2, vec2,
 };
 use lucide_icons::Icon;
 
 use super::theme;
-pub use number_field::NumberField;
+pub use bidi::{Lines, text_box, visual};
+pub use field::{Field, number_in, optional, plain_number};
 pub use range_slider::{Axis, BINS, Bars, RangeSlider};
+
+/// Of the controls in a column of settings.
+pub const FIELD_WIDTH: f32 = 160.0;
 
 pub fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
     ui.scope(|ui| {
@@ -32,12 +37,47 @@ pub fn primary_button<'a>(ui: &Ui, icon: Option<Icon>, text: &str) -> Button<'a>
 }
 
 /// A row with a name on the left. `right` adds its widgets from the right edge inwards.
-pub fn row<T>(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui) -> T) -> T {
+pub fn row<L, T>(ui: &mut Ui, left: impl FnOnce(&mut Ui) -> L, right: impl FnOnce(&mut Ui) -> T) -> T {
     ui.horizontal(|ui| {
         left(ui);
         ui.with_layout(Layout::right_to_left(Align::Center), right).inner
     })
     .inner
+}
+
+/// A setting's name, with its help on hover, and its controls on the right.
+pub fn property<T>(ui: &mut Ui, name: &str, help: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
+    row(ui, |ui| ui.label(name).on_hover_text(help), controls)
+}
+
+pub fn drop_down<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut T,
+    options: impl IntoIterator<Item = T>,
+    text: impl Fn(T) -> &'static str,
+) {
+    let list = ComboBox::from_id_salt(name).width(FIELD_WIDTH).selected_text(text(*value));
+    let shown = list.show_ui(ui, |ui| {
+        options.into_iter().for_each(|option| {
+            ui.selectable_value(value, option, text(option));
+        })
+    });
+    shown.response.accessible_name(name);
+}
+
+/// A row of buttons, of which one is on.
+pub fn switch<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        let mut options = options.to_vec();
+        if ui.layout().prefer_right_to_left() {
+            options.reverse();
+        }
+        options.into_iter().for_each(|(option, text)| {
+            ui.selectable_value(value, option, text);
+        });
+    });
 }
 
 pub fn section_title(ui: &mut Ui, title: &str) {
@@ -57,19 +97,16 @@ pub fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) 
     (shown.inner, is_dismissed)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Choice {
-    Yes,
-    Cancel,
-}
-
-/// The buttons at the foot of a box.
-pub fn choices(ui: &mut Ui, yes: &str, is_enabled: bool) -> Option<Choice> {
-    let size = vec2(80.0, 26.0);
+/// The buttons at the foot of a box, the main one first. Returns the answer of the one that was clicked.
+pub fn choices<T>(ui: &mut Ui, answers: impl IntoIterator<Item = (&'static str, T)>) -> Option<T> {
     let buttons = |ui: &mut Ui| {
-        let is_yes = ui.add_enabled(is_enabled, primary_button(ui, None, yes).min_size(size)).clicked();
-        let is_cancel = ui.add(Button::new("Cancel").min_size(size)).clicked();
-        is_yes.then_some(Choice::Yes).or(is_cancel.then_some(Choice::Cancel))
+        let mut chosen = None;
+        for (index, (text, answer)) in answers.into_iter().enumerate() {
+            let button = if index == 0 { primary_button(ui, None, text) } else { Button::new(text) };
+            ui.spacing_mut().button_padding = vec2(16.0, 5.0);
+            chosen = ui.add(button).clicked().then_some(answer).or(chosen);
+        }
+        chosen
     };
     row(ui, |_| {}, buttons)
 }

@@ -8,7 +8,7 @@ use eframe::egui::{
 use crate::app::theme::{self, CORNER, Palette};
 
 pub const BINS: usize = 50;
-const PLOT_HEIGHT: f32 = 38.0;
+const PLOT_HEIGHT: f32 = 34.0;
 const LABEL_HEIGHT: f32 = 15.0;
 const KNOB_RADIUS: f32 = 5.0;
 
@@ -21,7 +21,7 @@ pub enum Axis {
 
 impl Axis {
     /// From 0 at the left end to 1 at the right.
-    fn place(self, value: f32) -> f32 {
+    pub fn place(self, value: f32) -> f32 {
         match self {
             Self::Fraction => value,
             Self::Logarithmic([least, most]) => (value / least).ln() / (most / least).ln(),
@@ -45,10 +45,10 @@ impl Axis {
         ((self.place(value) * BINS as f32) as u8).min(BINS as u8 - 1)
     }
 
-    fn ticks(self) -> Vec<f32> {
+    pub fn ticks(self) -> Vec<f32> {
         let Self::Logarithmic([least, most]) = self else { return vec![0.0, 0.5, 1.0] };
-        let steps: &[f32] = if most / least > 150.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
-        let round_values = (-6..9).flat_map(|power| steps.iter().map(move |step| step * 10_f32.powi(power)));
+        let steps: &[f64] = if most / least > 150.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
+        let round_values = (-6..9).flat_map(|power| steps.iter().map(move |step| (step * 10_f64.powi(power)) as f32));
         round_values.filter(|value| (least..=most).contains(value)).collect()
     }
 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::tensor::Tensor;
 use crate::detect::engine::Job;
+use crate::detect::flat_field::UNIT_GAIN;
 use crate::detect::plan::{SHRINK, Tile};
 use crate::model::Pixels;
 
@@ -26,6 +27,29 @@ pub struct Scaling {
 }
 
 impl Plane {
+    /// The job's grey picture alone.
+    pub fn of(job: &Job) -> Self {
+        let mut planes = Vec::new();
+        pyramid(job, 1, &mut planes);
+        planes.swap_remove(0)
+    }
+
+    /// Brightness from 0 to 1, interpolated between pixel centres. The frame's edge repeats.
+    #[inline(always)]
+    pub fn sample(&self, x: f32, y: f32) -> f32 {
+        let x = (x - 0.5).max(0.0).min((self.width - 1) as f32);
+        let y = (y - 0.5).max(0.0).min((self.height - 1) as f32);
+        let (left, top) = ((x as i32 as usize).min(self.width - 1), (y as i32 as usize).min(self.height - 1));
+        let (right, bottom) = ((left + 1).min(self.width - 1), (top + 1).min(self.height - 1));
+        let (across, down) = (x - x.floor(), y - y.floor());
+        let along = |row: usize| {
+            let [a, b] = [left, right].map(|column| f32::from(self.values[row * self.width + column]));
+            a + across * (b - a)
+        };
+        let (upper, lower) = (along(top), along(bottom));
+        (upper + down * (lower - upper)) * (1.0 / f32::from(u16::MAX))
+    }
+
     fn reshape(&mut self, width: usize, height: usize) {
         (self.width, self.height) = (width, height);
         self.values.resize(width * height, 0);
@@ -58,6 +82,9 @@ pub fn pyramid(job: &Job, levels: usize, planes: &mut Vec<Plane>) {
         Pixels::U16(samples) => grey(samples, job, &mut planes[0]),
         Pixels::F32(samples) => grey(samples, job, &mut planes[0]),
     }
+    if let Some(flat_field) = &job.flat_field {
+        flatten(&mut planes[0], &flat_field.gains);
+    }
     for level in 1..levels {
         let (larger, smaller) = planes.split_at_mut(level);
         shrink(&larger[level - 1], &mut smaller[0]);
@@ -84,6 +111,14 @@ fn grey<T: Copy + Into<f32> + Sync>(samples: &[T], job: &Job, plane: &mut Plane)
 /// a saturating cast it vectorises.
 fn round_to_grey(value: f32) -> u16 {
     (value.clamp(0.0, f32::from(u16::MAX)) + 8_388_608.0).to_bits() as u16
+}
+
+fn flatten(plane: &mut Plane, gains: &[u16]) {
+    plane.values.par_chunks_mut(plane.width).zip(gains.par_chunks(plane.width)).for_each(|(greys, gains)| {
+        for (grey, &gain) in greys.iter_mut().zip(gains) {
+            *grey = ((u32::from(*grey) * u32::from(gain) + UNIT_GAIN / 2) / UNIT_GAIN).min(u16::MAX.into()) as u16;
+        }
+    });
 }
 
 fn shrink(large: &Plane, small: &mut Plane) {

@@ -18,7 +18,11 @@ pub fn refine(plane: &Plane, outlines: &[Outline]) -> Vec<Rim> {
         .map(|outline| {
             arch.dispatch(
                 #[inline(always)]
-                || fit_rim(plane, outline),
+                || {
+                    let (rim, is_trusted) = fit_rim(plane, outline);
+                    let outline = if is_trusted { rim.outline } else { *outline };
+                    Rim { outline, profile: profile(plane, &outline), ..rim }
+                },
             )
         })
         .collect()
@@ -38,8 +42,9 @@ struct Ray {
     weight: f32,
 }
 
+/// Returns the fit, with no profile, and whether it is better than a network's outline.
 #[inline(always)]
-fn fit_rim(plane: &Plane, proposed: &Outline) -> Rim {
+pub fn fit_rim(plane: &Plane, proposed: &Outline) -> (Rim, bool) {
     let radius = proposed.radius();
     let mut rays = [Ray { weight: 1.0, ..Ray::default() }; RAYS];
     let mut rim = Rim { outline: *proposed, ..Rim::default() };
@@ -81,25 +86,8 @@ fn fit_rim(plane: &Plane, proposed: &Outline) -> Rim {
     }
     // Blur pulls the steepest point of a curved edge towards the centre.
     let curvature = (rim.blur * rim.blur / (2.0 * radius)).min(0.1 * radius);
-    rim.outline = if is_trusted { changed(&rim.outline, &[0.0, 0.0, curvature, 0.0, 0.0]) } else { *proposed };
-    rim.profile = profile(plane, &rim.outline);
-    rim
-}
-
-/// Brightness from 0 to 1, interpolated between pixel centres. The frame's edge repeats.
-#[inline(always)]
-fn sample(plane: &Plane, x: f32, y: f32) -> f32 {
-    let x = (x - 0.5).max(0.0).min((plane.width - 1) as f32);
-    let y = (y - 0.5).max(0.0).min((plane.height - 1) as f32);
-    let (left, top) = ((x as i32 as usize).min(plane.width - 1), (y as i32 as usize).min(plane.height - 1));
-    let (right, bottom) = ((left + 1).min(plane.width - 1), (top + 1).min(plane.height - 1));
-    let (across, down) = (x - x.floor(), y - y.floor());
-    let along = |row: usize| {
-        let [a, b] = [left, right].map(|column| f32::from(plane.values[row * plane.width + column]));
-        a + across * (b - a)
-    };
-    let (upper, lower) = (along(top), along(bottom));
-    (upper + down * (lower - upper)) * (1.0 / f32::from(u16::MAX))
+    rim.outline = changed(&rim.outline, &[0.0, 0.0, curvature, 0.0, 0.0]);
+    (rim, is_trusted)
 }
 
 #[inline(always)]
@@ -114,7 +102,7 @@ fn cast(plane: &Plane, outline: &Outline, [u, v]: [f32; 2], step: f32, ray: &mut
     let deepest = -outline.radius();
     for (index, value) in ray.samples.iter_mut().enumerate() {
         let distance = ((index as f32 - (SLOPES / 2) as f32) * step).max(deepest);
-        *value = sample(plane, x + distance * nx, y + distance * ny);
+        *value = plane.sample(x + distance * nx, y + distance * ny);
     }
 }
 
@@ -214,13 +202,13 @@ fn contrast(rays: &[Ray; RAYS], edge: &Edge) -> f32 {
 }
 
 #[inline(always)]
-fn profile(plane: &Plane, outline: &Outline) -> [f32; RINGS] {
+pub fn profile(plane: &Plane, outline: &Outline) -> [f32; RINGS] {
     let mut profile = [0.0; RINGS];
     for (ring, mean) in profile.iter_mut().enumerate() {
         let reach = (ring as f32 + 0.5) / RINGS_PER_RADIUS;
         for [u, v] in DIRECTIONS.iter().step_by(2) {
             let [x, y] = outline.point(u * reach, v * reach);
-            *mean += sample(plane, x, y) / (RAYS / 2) as f32;
+            *mean += plane.sample(x, y) / (RAYS / 2) as f32;
         }
     }
     profile

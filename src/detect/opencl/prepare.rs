@@ -1,9 +1,12 @@
 //! Launches `kernels/prepare.cl`: uploads a frame and makes its grey levels on the device.
 
+use std::sync::Arc;
+
 use super::queue::Arg::{self, Float4, Int, Int2};
 use super::queue::{Memory, Queue};
 use crate::detect::cpu::prepare::Plane;
 use crate::detect::engine::{Failure, Job};
+use crate::detect::flat_field::FlatField;
 use crate::detect::plan::{Level, Tile};
 
 /// A frame goes up in runs of at most this, so its samples never have to fit the device.
@@ -38,6 +41,9 @@ impl DevicePlane {
 pub struct Pyramid {
     pub planes: Vec<DevicePlane>,
     samples: Memory,
+    /// A run of frames shares its flat field, which then goes up once.
+    flat_field: Option<Arc<FlatField>>,
+    gains: Memory,
     moments: Memory,
 }
 
@@ -51,6 +57,9 @@ impl Pyramid {
             queue.reserve(&mut plane.scaling, size_of::<[f32; 2]>())?;
         }
         self.grey(queue, job)?;
+        if let Some(flat_field) = &job.flat_field {
+            self.flatten(queue, flat_field)?;
+        }
         for [large, small] in self.planes.array_windows() {
             let args = [Arg::Memory(&large.values), Int2(large.size), Arg::Memory(&small.values)];
             queue.launch_over("shrink", small.size, &args)?;
@@ -65,6 +74,19 @@ impl Pyramid {
             queue.launch("scaling", group, group, &args)?;
         }
         Ok(())
+    }
+
+    fn flatten(&mut self, queue: &mut Queue, flat_field: &Arc<FlatField>) -> Result<(), Failure> {
+        if !self.flat_field.as_ref().is_some_and(|kept| Arc::ptr_eq(kept, flat_field)) {
+            queue.write(&mut self.gains, &flat_field.gains)?;
+            self.flat_field = Some(flat_field.clone());
+        }
+        let count = self.planes[0].area().min(flat_field.gains.len());
+        queue.launch_over(
+            "flatten",
+            [count, 1],
+            &[Arg::Memory(&self.planes[0].values), Arg::Memory(&self.gains), Int(count)],
+        )
     }
 
     fn grey(&mut self, queue: &mut Queue, job: &Job) -> Result<(), Failure> {

@@ -7,6 +7,7 @@ use super::devices::DeviceInfo;
 use super::tuning::{Blocking, Tuning};
 use crate::detect::cpu::prepare::CONTRAST_FLOOR;
 use crate::detect::engine::Failure;
+use crate::detect::flat_field::UNIT_GAIN;
 use crate::detect::network::{HEAD_OUTPUTS, Layer, Network, RADIUS_IN_CELLS, VOTE_LOGIT};
 use crate::detect::plan::SHRINK;
 use crate::detect::rim;
@@ -56,7 +57,7 @@ impl Program {
 
     /// A kernel that needs many registers allows smaller groups than its device does.
     fn largest_group(&self) -> Result<usize, Failure> {
-        let others = ["grey", "shrink", "moments", "scaling", "cut", "zero", "vote", "refine"];
+        let others = ["grey", "flatten", "shrink", "moments", "scaling", "cut", "zero", "vote", "refine"];
         let mut limit = usize::MAX;
         for name in self.layers.iter().map(|(name, _)| name.as_str()).chain(others) {
             let kernel = ocl::core::create_kernel(&self.built, name)?;
@@ -98,6 +99,7 @@ fn source(network: &Network, layers: &[(String, Blocking)], tuning: Tuning) -> S
         rim::kernel_parameters(),
         define("GROUP", tuning.sum_group.to_string()),
         define("RIM_GROUP", tuning.rim_group.to_string()),
+        define("UNIT_GAIN", UNIT_GAIN.to_string()),
         define("SHRINK", SHRINK.to_string()),
         define("HEAD_OUTPUTS", HEAD_OUTPUTS.to_string()),
         define("CONTRAST_FLOOR", float(CONTRAST_FLOOR)),

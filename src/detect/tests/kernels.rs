@@ -4,7 +4,6 @@ use std::sync::{Arc, LazyLock};
 
 use super::scene::Scene;
 use super::{assert_close, fixture, job, programs};
-use crate::detect::Job;
 use crate::detect::cpu::{self, prepare::Plane, tensor::Tensor};
 use crate::detect::network::Network;
 use crate::detect::opencl::prepare::Pyramid;
@@ -15,7 +14,8 @@ use crate::detect::opencl::{Limits, lane::Lane};
 use crate::detect::plan::{Level, Span, Tile};
 use crate::detect::rim::Rim;
 use crate::detect::stages::Stages;
-use crate::model::{Outline, Pixels};
+use crate::detect::{FlatField, Job};
+use crate::model::{Channel, Outline, Pixels};
 
 static PROGRAMS: LazyLock<[Arc<Program>; 2]> = LazyLock::new(|| programs(&Network::with_input(1)));
 
@@ -73,6 +73,20 @@ fn grey_weighs_the_colours() {
     let rgb = entries.iter().flat_map(|entry| &entry[..3]).map(|&sample| sample as u8).collect();
     for result in prepared(&job([entries.len(), 1], Pixels::U8(rgb))) {
         assert_eq!(result.grey, entries.iter().map(|entry| entry[3] as u16).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn flatten_divides_the_chosen_channel_by_the_blank_photo() {
+    let entries = fixture::<3>("flatten");
+    let in_green = |column: usize| {
+        let rgb = entries.iter().flat_map(|entry| [255, entry[column] as u8, 7]).collect();
+        Job { channel: Channel::Green, ..job([entries.len(), 1], Pixels::U8(rgb)) }
+    };
+    let flat_field = Some(Arc::new(FlatField::new(&in_green(1), [entries.len(), 1])));
+    for result in prepared(&Job { flat_field, ..in_green(0) }) {
+        let greys: Vec<_> = result.grey.iter().map(|&grey| f32::from(grey) / 257.0).collect();
+        assert_close(&greys, &entries.iter().map(|entry| entry[2]).collect::<Vec<_>>(), 0.05);
     }
 }
 

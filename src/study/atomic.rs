@@ -17,17 +17,34 @@ pub struct AtomicFile {
 }
 
 impl AtomicFile {
-    /// Refuses to replace one of `inputs`, or any picture that is not our own export.
+    /// Refuses to replace one of `inputs`, a study, or any picture that is not our own export.
     pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self, Problem> {
         let existing = path.canonicalize().ok();
         let is_input = |target| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| &input == target));
         if existing.as_ref().is_some_and(is_input) {
             return Err(Problem::file(path, "it is an input, which is never overwritten", "Choose another name"));
         }
-        if source::kind_of(path) == Kind::Picture {
-            return Err(Problem::file(path, "it is a photo, which is never overwritten", "Choose another name"));
+        match source::kind_of(path) {
+            Kind::Picture => {
+                Err(Problem::file(path, "it is a photo, which is never overwritten", "Choose another name"))
+            }
+            Kind::Study => Err(Problem::file(path, "it is a study, which no export overwrites", "Choose another name")),
+            Kind::OurExport | Kind::Other => Self::replacing(path),
         }
-        Self::open(existing.unwrap_or_else(|| path.to_owned())).map_err(|error| Problem::writing(path, &error))
+    }
+
+    /// For a caller that has made its own check of what is there.
+    pub(super) fn replacing(path: &Path) -> Result<Self, Problem> {
+        Self::open(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+            .map_err(|error| Problem::writing(path, &error))
+    }
+
+    pub(super) fn fill(
+        mut self,
+        path: &Path,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Problem> {
+        content(&mut self).and_then(|()| self.commit()).map_err(|error| Problem::writing(path, &error))
     }
 
     fn open(target: PathBuf) -> io::Result<Self> {
@@ -74,8 +91,7 @@ pub fn write_file(
     inputs: &[PathBuf],
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Problem> {
-    let mut file = AtomicFile::create(path, inputs)?;
-    content(&mut file).and_then(|()| file.commit()).map_err(|error| Problem::writing(path, &error))
+    AtomicFile::create(path, inputs)?.fill(path, content)
 }
 
 #[cfg(test)]

@@ -1,0 +1,207 @@
+//! The measured part of a picture, and how bubbles lie in it.
+
+use std::sync::OnceLock;
+
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::overlay_rule::OverlayRule;
+use i_overlay::float::single::SingleFloatOverlay;
+
+use crate::model::{MAX_PIXELS, Outline, Patch, Shape};
+
+/// Pieces, each an outer path and then its holes.
+type Pieces = Vec<Vec<Vec<[f64; 2]>>>;
+
+/// Eroded areas are measured by strewing this many points, which gives weights to about 0.1%.
+/// Offsetting the boundary would be exact, but takes minutes when a circle shrinks to its centre.
+const PROBES: usize = 24_000;
+
+#[derive(Debug)]
+pub struct Area {
+    frame_size: [usize; 2],
+    is_whole_frame: bool,
+    paths: Vec<Vec<[f32; 2]>>,
+    square_pixels: f64,
+    /// How far each probe that lies inside is from the boundary, nearest first.
+    clearances: OnceLock<Vec<f32>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub has_centre_inside: bool,
+    pub touches_edge: bool,
+    /// For a whole bubble: the area, over the area in which its centre could lie with it still whole.
+    pub weight: f32,
+}
+
+impl Area {
+    pub fn new(frame_size: [usize; 2], region: &[Patch]) -> Self {
+        let frame = Shape::Rectangle([[0.0; 2], frame_size.map(|side| side as f32)]);
+        let pieces = (!region.is_empty()).then(|| combine(&frame, region));
+        let paths = match &pieces {
+            Some(pieces) => {
+                pieces.iter().flatten().map(|path| path.iter().map(|point| point.map(|v| v as f32)).collect()).collect()
+            }
+            None => vec![frame.corners()],
+        };
+        let square_pixels = pieces.as_ref().map_or((frame_size[0] * frame_size[1]) as f64, surface);
+        Self { frame_size, is_whole_frame: pieces.is_none(), paths, square_pixels, clearances: OnceLock::new() }
+    }
+
+    pub fn square_pixels(&self) -> f64 {
+        self.square_pixels
+    }
+
+    /// The boundary's closed paths, unless the whole frame is measured.
+    pub fn boundary(&self) -> Option<&[Vec<[f32; 2]>]> {
+        (!self.is_whole_frame).then_some(&self.paths)
+    }
+
+    pub fn place(&self, outline: &Outline) -> Placement {
+        let has_centre_inside =
+            self.paths.iter().filter(|path| Shape::encloses(path, [outline.x, outline.y])).count() % 2 == 1;
+        let touches_edge = self.edges().any(|(a, b)| crosses(outline, a, b));
+        let room = match self.is_whole_frame {
+            _ if touches_edge || !has_centre_inside => self.square_pixels,
+            true => (0..2).map(|axis| self.frame_size[axis] as f64 - 2.0 * f64::from(outline.reach()[axis])).product(),
+            false => self.eroded_by(self.mean_reach(outline)),
+        };
+        // A bubble that only just fits would get an endless weight.
+        Placement { has_centre_inside, touches_edge, weight: (self.square_pixels / room.max(1.0)).max(1.0) as f32 }
+    }
+
+    fn edges(&self) -> impl Iterator<Item = ([f32; 2], [f32; 2])> {
+        self.paths.iter().flat_map(|path| path.iter().copied().zip(path.iter().copied().cycle().skip(1)))
+    }
+
+    /// The radius of the disc that takes as much off the boundary as this ellipse does.
+    fn mean_reach(&self, outline: &Outline) -> f32 {
+        let (mut taken, mut perimeter) = (0.0, 0.0);
+        for (a, b) in self.edges() {
+            let (nx, ny) = (b[1] - a[1], a[0] - b[0]);
+            taken += ((outline.xx * nx + outline.xy * ny).powi(2) + (outline.xy * nx + outline.yy * ny).powi(2)).sqrt();
+            perimeter += (nx * nx + ny * ny).sqrt();
+        }
+        taken / perimeter
+    }
+
+    fn eroded_by(&self, radius: f32) -> f64 {
+        let clearances = self.clearances.get_or_init(|| self.probe());
+        let clear = clearances.len() - clearances.partition_point(|&clearance| clearance < radius);
+        self.square_pixels * clear.max(1) as f64 / clearances.len().max(1) as f64
+    }
+
+    fn probe(&self) -> Vec<f32> {
+        // A golden-ratio lattice, in which no two points share a row or a column.
+        let strew = |axis: usize, step: f64| -> Vec<f32> {
+            let [least, most] = self
+                .edges()
+                .fold([f32::MAX, f32::MIN], |[least, most], (a, _)| [least.min(a[axis]), most.max(a[axis])]);
+            (0..PROBES).map(|probe| least + (most - least) * ((probe as f64 + 0.5) * step).fract() as f32).collect()
+        };
+        let (xs, ys) = (strew(0, 1.0 / PROBES as f64), strew(1, std::f64::consts::GOLDEN_RATIO));
+        let (mut squares, mut crossings) = (vec![f32::MAX; PROBES], vec![0_u32; PROBES]);
+        for ([ax, ay], [bx, by]) in self.edges() {
+            let (dx, dy) = (bx - ax, by - ay);
+            let (per_square, slope) = (1.0 / (dx * dx + dy * dy).max(f32::MIN_POSITIVE), dx / dy);
+            for (((&x, &y), square), crossings) in xs.iter().zip(&ys).zip(&mut squares).zip(&mut crossings) {
+                let along = (((x - ax) * dx + (y - ay) * dy) * per_square).clamp(0.0, 1.0);
+                *square = square.min((x - ax - along * dx).powi(2) + (y - ay - along * dy).powi(2));
+                *crossings += u32::from(((ay > y) != (by > y)) & (x < ax + (y - ay) * slope));
+            }
+        }
+        let mut clearances: Vec<_> = squares
+            .iter()
+            .zip(crossings)
+            .filter(|(_, crossings)| crossings % 2 == 1)
+            .map(|(square, _)| square.sqrt())
+            .collect();
+        clearances.sort_unstable_by(f32::total_cmp);
+        clearances
+    }
+}
+
+fn combine(frame: &Shape, region: &[Patch]) -> Pieces {
+    // Each shape is cut to the frame first, which also untangles a polygon that crosses itself.
+    let far = MAX_PIXELS as f32;
+    let path = |shape: &Shape| {
+        shape.corners().iter().map(|point| point.map(|v| f64::from(v.max(-far).min(far)))).collect::<Vec<_>>()
+    };
+    let cut = |shape: &Shape| path(shape).overlay(&path(frame), OverlayRule::Intersect, FillRule::EvenOdd);
+    let all = |is_included| {
+        region
+            .iter()
+            .filter(|patch| patch.is_included == is_included)
+            .flat_map(|patch| cut(&patch.shape))
+            .collect::<Pieces>()
+    };
+    let included = if region.iter().any(|patch| patch.is_included) { all(true) } else { cut(frame) };
+    included.overlay(&all(false), OverlayRule::Difference, FillRule::NonZero)
+}
+
+/// Holes run the other way round, and so count against it.
+fn surface(pieces: &Pieces) -> f64 {
+    let twice = |path: &Vec<[f64; 2]>| {
+        path.iter().zip(path.iter().cycle().skip(1)).map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>()
+    };
+    (pieces.iter().flatten().map(twice).sum::<f64>() / 2.0).abs()
+}
+
+/// Whether the line from `a` to `b` enters the ellipse.
+fn crosses(outline: &Outline, a: [f32; 2], b: [f32; 2]) -> bool {
+    let reach = outline.xx.max(outline.yy) + outline.xy.abs();
+    let is_clear =
+        |axis: usize, centre: f32| a[axis].min(b[axis]) > centre + reach || a[axis].max(b[axis]) < centre - reach;
+    if is_clear(0, outline.x) || is_clear(1, outline.y) {
+        return false;
+    }
+    let ([ax, ay], [bx, by]) = (outline.to_unit_disc(a).map(f64::from), outline.to_unit_disc(b).map(f64::from));
+    let (dx, dy) = (bx - ax, by - ay);
+    let along = (-(ax * dx + ay * dy) / (dx * dx + dy * dy).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+    (ax + along * dx).hypot(ay + along * dy) < 1.0
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::PI;
+
+    use super::*;
+
+    fn assert_near(got: impl Into<f64>, wanted: f64) {
+        let got = got.into();
+        assert!((got / wanted - 1.0).abs() < 2e-3, "{got} is not {wanted}");
+    }
+
+    #[test]
+    fn weights_follow_the_formula_in_the_frame_and_in_a_rectangle() {
+        let ellipse = Outline { x: 100.0, y: 50.0, xx: 20.0, yy: 10.0, xy: 0.0 };
+        let rectangle = Patch { shape: Shape::Rectangle([[200.0, 100.0], [-50.0, 0.0]]), is_included: true };
+        assert_near(Area::new([200, 100], &[]).place(&ellipse).weight, 200.0 * 100.0 / (160.0 * 80.0));
+        let circle = Outline::circle(100.0, 50.0, 10.0);
+        assert_near(Area::new([900, 900], &[rectangle]).place(&circle).weight, 200.0 * 100.0 / (180.0 * 80.0));
+    }
+
+    #[test]
+    fn a_ring_is_eroded_from_both_sides() {
+        let disc = |radius, is_included| Patch { shape: Shape::Circle { centre: [500.0, 500.0], radius }, is_included };
+        let ring = Area::new([1000, 1000], &[disc(100.0, false), disc(400.0, true), disc(300.0, true)]);
+        assert_near(ring.square_pixels(), PI * (400.0 * 400.0 - 100.0 * 100.0));
+        assert_near(
+            ring.place(&Outline::circle(750.0, 500.0, 30.0)).weight,
+            (400.0 * 400.0 - 100.0 * 100.0) / (370.0 * 370.0 - 130.0 * 130.0),
+        );
+        let lies = |x| ring.place(&Outline::circle(x, 500.0, 30.0));
+        let found = [500.0, 590.0, 629.0, 631.0].map(|x| (lies(x).has_centre_inside, lies(x).touches_edge));
+        assert_eq!(found, [(false, false), (false, true), (true, true), (true, false)]);
+    }
+
+    #[test]
+    fn shapes_with_no_area_measure_nothing() {
+        for shape in [
+            Shape::Polygon(vec![]),
+            Shape::Polygon(vec![[1.0, 1.0], [5.0, 5.0]]),
+            Shape::Circle { centre: [-1e30, 9.0], radius: 5.0 },
+        ] {
+            assert_eq!(Area::new([100, 100], &[Patch { shape, is_included: true }]).square_pixels(), 0.0);
+        }
+    }
+}

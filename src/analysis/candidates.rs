@@ -1,0 +1,121 @@
+//! Joins what the detector found with the user's corrections, the region and the edge rule.
+
+use std::sync::Arc;
+
+use super::Area;
+use crate::model::{Bubble, Correction, CorrectionKind, EdgeRule, Quantity};
+
+/// A bubble, with all that does not depend on the thresholds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Candidate {
+    pub bubble: Bubble,
+    /// In the order of [`Quantity::ALL`].
+    pub values: [f32; Quantity::ALL.len()],
+    /// With its place among the sample's corrections.
+    pub correction: Option<(usize, CorrectionKind)>,
+    pub is_outside: bool,
+    pub touches_edge: bool,
+    /// How many bubbles it stands for if it passes the thresholds.
+    pub weight: f32,
+}
+
+impl Candidate {
+    pub fn value(&self, quantity: Quantity) -> f32 {
+        self.values[quantity as usize]
+    }
+
+    pub fn correction_kind(&self) -> Option<CorrectionKind> {
+        self.correction.map(|(_, kind)| kind)
+    }
+}
+
+/// The detector's keep their order. Corrections that replace none of them follow.
+pub fn candidates(found: &[Bubble], corrections: &[Correction], area: &Area, rule: EdgeRule) -> Arc<[Candidate]> {
+    let place = |(bubble, correction): (Bubble, _)| {
+        let placement = area.place(&bubble.outline);
+        let counts = match rule {
+            EdgeRule::Whole => placement.has_centre_inside && !placement.touches_edge,
+            EdgeRule::Centre => placement.has_centre_inside,
+            EdgeRule::All => true,
+        };
+        let weight = if rule == EdgeRule::Whole { placement.weight } else { 1.0 };
+        Candidate {
+            bubble,
+            values: Quantity::ALL.map(|quantity| quantity.of(&bubble)),
+            correction,
+            is_outside: !placement.has_centre_inside && !placement.touches_edge,
+            touches_edge: placement.touches_edge,
+            weight: if counts { weight } else { 0.0 },
+        }
+    };
+    corrected(found, corrections).into_iter().map(place).collect()
+}
+
+fn corrected(found: &[Bubble], corrections: &[Correction]) -> Vec<(Bubble, Option<(usize, CorrectionKind)>)> {
+    let mut bubbles: Vec<_> = found.iter().map(|&bubble| (bubble, None)).collect();
+    let mut by_x: Vec<usize> = if corrections.is_empty() { Vec::new() } else { (0..found.len()).collect() };
+    by_x.sort_by(|&a, &b| found[a].outline.x.total_cmp(&found[b].outline.x));
+    for (number, correction) in corrections.iter().enumerate() {
+        let place = &correction.replaces;
+        let tolerance = place.tolerance();
+        let first = by_x.partition_point(|&index| found[index].outline.x < place.x - tolerance);
+        let near = by_x[first..].iter().copied().take_while(|&index| found[index].outline.x <= place.x + tolerance);
+        let unclaimed = near
+            .filter(|&index| bubbles[index].1.is_none())
+            .map(|index| (index, place.difference(&found[index].outline)));
+        let entry = (correction.bubble, Some((number, correction.kind)));
+        match unclaimed.filter(|&(_, difference)| difference < tolerance).min_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((index, _)) => bubbles[index] = entry,
+            None => bubbles.push(entry),
+        }
+    }
+    bubbles
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Outline;
+    use CorrectionKind::*;
+
+    fn bubble(x: f32, radius: f32) -> Bubble {
+        Bubble { outline: Outline::circle(x, 50.0, radius), ..Bubble::default() }
+    }
+
+    #[test]
+    fn corrections_find_their_bubbles_in_a_new_detection() {
+        let corrections = [
+            Correction::new(Deleted, bubble(20.0, 10.0)),
+            Correction::new(Added, bubble(60.0, 10.0)),
+            Correction::new(Restored, bubble(100.0, 10.0)),
+            Correction { bubble: bubble(150.0, 14.0), ..Correction::new(Reshaped, bubble(140.0, 10.0)) },
+        ];
+        // It now finds the added one itself, misses the restored one, and sees one inside the deleted one.
+        let found = [bubble(141.0, 10.5), bubble(20.0, 4.0), bubble(60.5, 9.5), bubble(19.0, 11.0)];
+        let got = candidates(&found, &corrections, &Area::new([200, 100], &[]), EdgeRule::All);
+        let got: Vec<_> =
+            got.iter().map(|candidate| (candidate.bubble.outline.x, candidate.correction_kind())).collect();
+        assert_eq!(
+            got,
+            [
+                (150.0, Some(Reshaped)),
+                (20.0, None),
+                (60.0, Some(Added)),
+                (20.0, Some(Deleted)),
+                (100.0, Some(Restored))
+            ]
+        );
+    }
+
+    #[test]
+    fn each_edge_rule_weighs_whole_cut_and_mostly_hidden_bubbles() {
+        let found = [bubble(100.0, 10.0), bubble(5.0, 10.0), bubble(-3.0, 10.0)];
+        let weights = |rule| {
+            candidates(&found, &[], &Area::new([200, 100], &[]), rule).iter().map(|one| one.weight).collect::<Vec<_>>()
+        };
+        assert_eq!(
+            EdgeRule::ALL.map(weights),
+            [[200.0 * 100.0 / (180.0 * 80.0), 0.0, 0.0], [1.0, 1.0, 0.0], [1.0, 1.0, 1.0]]
+        );
+    }
+}

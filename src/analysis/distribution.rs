@@ -1,0 +1,132 @@
+//! Means, percentiles and classes of weighted diameters. `docs/measurements.md` has the formulas.
+
+/// What a bubble's share of a distribution goes by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Basis {
+    #[default]
+    Number,
+    Volume,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Size {
+    pub diameter: f64,
+    pub weight: f64,
+}
+
+impl Size {
+    /// The weight times the diameter to this power.
+    pub fn moment(self, power: i32) -> f64 {
+        self.weight * self.diameter.powi(power)
+    }
+
+    pub fn amount(self, basis: Basis) -> f64 {
+        if basis == Basis::Volume { self.moment(3) } else { self.weight }
+    }
+}
+
+/// Smallest first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sizes {
+    sorted: Vec<Size>,
+    moments: [f64; 5],
+}
+
+impl FromIterator<(f64, f64)> for Sizes {
+    /// From diameters and weights.
+    fn from_iter<T: IntoIterator<Item = (f64, f64)>>(pairs: T) -> Self {
+        let mut sorted: Vec<_> = pairs.into_iter().map(|(diameter, weight)| Size { diameter, weight }).collect();
+        // Positive floats sort as their bits do, and faster so.
+        sorted.sort_unstable_by_key(|size| size.diameter.to_bits());
+        let mut moments = [0.0; 5];
+        for size in &sorted {
+            let mut term = size.weight;
+            for sum in &mut moments {
+                *sum += term;
+                term *= size.diameter;
+            }
+        }
+        Self { sorted, moments }
+    }
+}
+
+impl Sizes {
+    pub fn all(&self) -> &[Size] {
+        &self.sorted
+    }
+
+    /// The sum of weight times diameter to a power from 0 to 4.
+    pub fn moment(&self, power: usize) -> f64 {
+        self.moments[power]
+    }
+
+    pub fn total(&self, basis: Basis) -> f64 {
+        self.moments[if basis == Basis::Volume { 3 } else { 0 }]
+    }
+
+    /// D[p,q].
+    pub fn mean(&self, p: usize, q: usize) -> Option<f64> {
+        (self.moments[q] > 0.0).then(|| (self.moments[p] / self.moments[q]).powf(1.0 / (p - q) as f64))
+    }
+
+    /// Each bubble stands at the middle of its own share, with straight lines between neighbours.
+    pub fn percentile(&self, basis: Basis, share: f64) -> Option<f64> {
+        let wanted = share * self.total(basis);
+        let (mut passed, mut previous) = (0.0, None);
+        for size in &self.sorted {
+            let middle = passed + size.amount(basis) / 2.0;
+            if middle >= wanted {
+                let between = |(place, diameter): (f64, f64)| {
+                    diameter + (wanted - place) / (middle - place) * (size.diameter - diameter)
+                };
+                return Some(previous.map_or(size.diameter, between));
+            }
+            (passed, previous) = (passed + size.amount(basis), Some((middle, size.diameter)));
+        }
+        previous.map(|(_, diameter)| diameter)
+    }
+
+    /// From `least` up to, but not including, `most`.
+    pub fn between(&self, least: f64, most: f64) -> &[Size] {
+        let [first, end] = [least, most].map(|limit| self.sorted.partition_point(|size| size.diameter < limit));
+        &self.sorted[first..end.max(first)]
+    }
+
+    /// The share of the whole that `part` holds.
+    pub fn share(&self, part: &[Size], basis: Basis) -> f64 {
+        part.iter().fold(0.0, |sum, size| sum + size.amount(basis)) / self.total(basis).max(f64::MIN_POSITIVE)
+    }
+
+    /// That of the lognormal with the same D[4,3] over D[3,2]. Like them, it is blind to a few specks.
+    pub fn geometric_sd(&self) -> Option<f64> {
+        Some((self.mean(4, 3)? / self.mean(3, 2)?).ln().max(0.0).sqrt().exp())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_test_vector_holds() {
+        let sizes: Sizes = [100.0, 20.0, 30.0, 10.0, 40.0].into_iter().map(|diameter| (diameter, 1.0)).collect();
+        for (p, q, wanted) in [(1, 0, 40.0), (2, 0, 50.9902), (3, 0, 60.3681), (3, 2, 84.6154), (4, 3, 94.1273)] {
+            assert!((sizes.mean(p, q).unwrap() - wanted).abs() < 5e-5, "D[{p},{q}]");
+        }
+        assert_eq!(
+            [0.05, 0.2, 0.5, 0.8, 0.99].map(|share| sizes.percentile(Basis::Number, share).unwrap()),
+            [10.0, 15.0, 30.0, 70.0, 100.0]
+        );
+        // Of 1,100,000 in all, the last two stand at 68,000 and 600,000.
+        assert!((sizes.percentile(Basis::Volume, 0.5).unwrap() - (40.0 + 60.0 * 482.0 / 532.0)).abs() < 1e-9);
+        assert_eq!(sizes.share(sizes.between(20.0, 40.0), Basis::Number), 0.4);
+    }
+
+    #[test]
+    fn a_weight_of_two_is_two_bubbles() {
+        let weighted: Sizes = [(10.0, 2.0), (30.0, 1.0)].into_iter().collect();
+        let repeated: Sizes = [(10.0, 1.0), (10.0, 1.0), (30.0, 1.0)].into_iter().collect();
+        assert_eq!(weighted.mean(3, 2), repeated.mean(3, 2));
+        assert_eq!((Sizes::default().mean(3, 2), Sizes::default().percentile(Basis::Number, 0.5)), (None, None));
+    }
+}

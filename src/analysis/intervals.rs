@@ -1,0 +1,71 @@
+//! 95% intervals for the count and for D[3,2]. They cover sampling, and no fault of detection or scale.
+
+use statrs::function::gamma::gamma_lr;
+
+use super::distribution::Sizes;
+
+const TAIL: f64 = 0.025;
+/// With 999, the 25th and the 975th cut off exactly the tails.
+const RESAMPLES: usize = 999;
+/// More bubbles are dealt at random into this many heaps, which are resampled in their place.
+/// The sums keep their spread and skew, and the time stays within a frame of the window.
+const MOST_HEAPS: usize = 600;
+/// With fewer, many a resample is one bubble repeated, and has no spread.
+const LEAST_BUBBLES: usize = 5;
+
+/// The exact Poisson interval.
+pub fn count_interval(count: usize) -> [f64; 2] {
+    let quantile = |shape: f64, share: f64| {
+        let (mut low, mut high) = (0.0, shape + 4.0 * shape.sqrt() + 4.0);
+        for _ in 0..40 {
+            let middle = (low + high) / 2.0;
+            *(if gamma_lr(shape, middle) < share { &mut low } else { &mut high }) = middle;
+        }
+        high
+    };
+    [if count == 0 { 0.0 } else { quantile(count as f64, TAIL) }, quantile(count as f64 + 1.0, 1.0 - TAIL)]
+}
+
+/// Bootstrap-t, with a fixed seed.
+pub fn d32_interval(sizes: &Sizes) -> Option<[f64; 2]> {
+    let d32 = sizes.mean(3, 2).filter(|_| sizes.all().len() >= LEAST_BUBBLES)?;
+    let mut random = SplitMix(0);
+    // Each heap's surface, and how far its volume lies above what D[3,2] predicts for that surface.
+    let mut heaps = vec![[0.0; 2]; sizes.all().len().min(MOST_HEAPS)];
+    for (index, size) in sizes.all().iter().enumerate() {
+        let heap = &mut heaps[if sizes.all().len() > MOST_HEAPS { random.below(MOST_HEAPS) } else { index }];
+        *heap = [heap[0] + size.moment(2), heap[1] + size.moment(2) * (size.diameter - d32)];
+    }
+
+    let (_, error) = shift_and_error(heaps.iter().copied());
+    let mut pivots: Vec<f64> = (0..RESAMPLES)
+        .map(|_| shift_and_error((0..heaps.len()).map(|_| heaps[random.below(heaps.len())])))
+        .map(|(shift, error)| if error > 0.0 { shift / error } else { 0.0 })
+        .collect();
+    pivots.sort_by(f64::total_cmp);
+    let tail = (TAIL * (RESAMPLES + 1) as f64) as usize;
+    Some([(d32 - pivots[RESAMPLES - tail] * error).max(0.0), d32 - pivots[tail - 1] * error])
+}
+
+/// How far these heaps' D[3,2] lies from the sample's, and its standard error as a ratio's.
+fn shift_and_error(heaps: impl Iterator<Item = [f64; 2]>) -> (f64, f64) {
+    let [mut s, mut e, mut ss, mut se, mut ee] = [0.0; 5];
+    for [surface, excess] in heaps {
+        (s, e) = (s + surface, e + excess);
+        (ss, se, ee) = (ss + surface * surface, se + surface * excess, ee + excess * excess);
+    }
+    let shift = e / s;
+    (shift, (ee - 2.0 * shift * se + shift * shift * ss).max(0.0).sqrt() / s)
+}
+
+/// Written out because reports must give the same interval for ever, which no crate's stream promises.
+struct SplitMix(u64);
+
+impl SplitMix {
+    fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (((mixed >> 32) * count as u64) >> 32) as usize
+    }
+}

@@ -1,0 +1,230 @@
+//! Keeps the user's work: saving, autosave with recovery, and the question before unsaved work is closed.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use eframe::egui::{Context, ViewportCommand};
+
+use super::dialogs::Purpose;
+use super::{App, widgets};
+use crate::model::{Problem, counted};
+use crate::study::{self, Abandoned, Preferences, Recovery, Study};
+
+const AUTOSAVE_SECONDS: f64 = 3.0;
+
+/// What is to happen once unsaved work is dealt with.
+#[derive(Clone)]
+pub enum Leaving {
+    Quit,
+    For(Box<Study>, Option<PathBuf>),
+}
+
+enum Question {
+    Unsaved(Leaving),
+    Recover(Box<Abandoned>),
+}
+
+#[derive(Default)]
+pub struct Keeping {
+    /// The study's file, once it has one.
+    pub home: Option<PathBuf>,
+    saved: Study,
+    autosaved: Option<Study>,
+    autosave_due: Option<f64>,
+    /// Touched only by the thread that writes.
+    recovery: Arc<Mutex<Option<Recovery>>>,
+    question: Option<Question>,
+    pub after_saving: Option<Leaving>,
+}
+
+impl Keeping {
+    pub fn is_asking(&self) -> bool {
+        self.question.is_some()
+    }
+}
+
+impl App {
+    pub(super) fn has_unsaved_work(&self) -> bool {
+        let study = self.workspace.study();
+        *study != self.keeping.saved && (self.keeping.home.is_some() || study.holds_work())
+    }
+
+    pub(super) fn study_title(&self) -> String {
+        let name = self.keeping.home.as_ref().and_then(|home| home.file_stem()).map(|name| name.to_string_lossy());
+        match (name, self.has_unsaved_work()) {
+            (Some(name), true) => format!("{name} · unsaved changes"),
+            (Some(name), false) => name.into_owned(),
+            (None, has_work) => if has_work { "Not saved yet" } else { "" }.to_owned(),
+        }
+    }
+
+    pub(super) fn save(&mut self) {
+        match self.keeping.home.clone() {
+            Some(home) => self.save_as(home),
+            None => self.ask_for_path(Purpose::SaveStudy),
+        }
+    }
+
+    pub(super) fn save_as(&mut self, path: PathBuf) {
+        let (study, leaving) = (self.workspace.study().clone(), self.keeping.after_saving.take());
+        self.errands.write(
+            move || study::save_study(&path, &study).map(|()| (path, study)),
+            |app, saved| {
+                let Some((path, study)) = app.notices.unless_failed(saved) else { return };
+                app.notices.success(format!("Saved {}", path.display()));
+                app.remember(path.clone());
+                (app.keeping.home, app.keeping.saved) = (Some(path), study);
+                if let Some(leaving) = leaving {
+                    app.leave(leaving)
+                }
+            },
+        );
+    }
+
+    /// Asks first, if that would lose work.
+    pub(super) fn leave(&mut self, leaving: Leaving) {
+        if self.has_unsaved_work() {
+            self.keeping.question = Some(Question::Unsaved(leaving));
+            return;
+        }
+        match leaving {
+            Leaving::Quit => self.ctx.send_viewport_cmd(ViewportCommand::Close),
+            Leaving::For(study, home) => {
+                (self.keeping.saved, self.keeping.home, self.tools) = ((*study).clone(), home, Default::default());
+                self.workspace.replace_study(*study);
+            }
+        }
+    }
+
+    pub(super) fn keep_work(&mut self, ctx: &Context) {
+        if !self.has_unsaved_work() {
+            self.keeping.autosave_due = None;
+            return self.discard_autosave();
+        }
+        if ctx.input(|input| input.viewport().close_requested()) {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.leave(Leaving::Quit);
+        }
+        if self.keeping.autosaved.as_ref() != Some(self.workspace.study()) {
+            let now = ctx.input(|input| input.time);
+            let wait = *self.keeping.autosave_due.get_or_insert(now + AUTOSAVE_SECONDS) - now;
+            if wait > 0.0 || self.errands.is_writing() {
+                ctx.request_repaint_after_secs(wait.max(0.2) as f32)
+            } else {
+                self.autosave()
+            }
+        }
+    }
+
+    fn autosave(&mut self) {
+        let (study, home, folder) =
+            (self.workspace.study().clone(), self.keeping.home.clone(), self.data_folder.clone());
+        (self.keeping.autosaved, self.keeping.autosave_due) = (Some(study.clone()), None);
+        let recovery = self.keeping.recovery.clone();
+        let save = move || {
+            let mut kept = recovery.lock().unwrap_or_else(PoisonError::into_inner);
+            let recovery = kept.take().map_or_else(|| Recovery::create(&folder), Ok)?;
+            kept.insert(recovery).save(&study, home.as_deref())
+        };
+        self.errands.write(save, |app, saved: Result<(), Problem>| {
+            if let Some(problem) = saved.err() {
+                app.notices.warning(&Problem::new("Autosave", problem.cause, "Save the study yourself"))
+            }
+        });
+    }
+
+    pub(super) fn discard_autosave(&mut self) {
+        if self.keeping.autosaved.take().is_some() {
+            self.replace_recovery(None);
+        }
+    }
+
+    fn replace_recovery(&self, new: Option<Recovery>) {
+        let recovery = self.keeping.recovery.clone();
+        let replace = move || {
+            std::mem::replace(&mut *recovery.lock().unwrap_or_else(PoisonError::into_inner), new).map(Recovery::discard)
+        };
+        self.errands.write(replace, |_, _| {});
+    }
+
+    pub(super) fn look_for_earlier_work(&self) {
+        let folder = self.data_folder.clone();
+        self.errands.write(
+            move || (Preferences::read(&folder), Recovery::find_abandoned(&folder)),
+            |app, (preferences, abandoned)| {
+                app.preferences = app.notices.unless_failed(preferences).unwrap_or_default();
+                app.keeping.question = app
+                    .notices
+                    .unless_failed(abandoned)
+                    .flatten()
+                    .map(|abandoned| Question::Recover(Box::new(abandoned)));
+            },
+        );
+    }
+
+    pub(super) fn change_preferences(&self, change: impl FnOnce(&mut Preferences) + Send + 'static) {
+        let folder = self.data_folder.clone();
+        self.errands.write(
+            move || Preferences::update(&folder, change),
+            |app, updated| {
+                if let Some(preferences) = app.notices.unless_failed(updated) {
+                    app.preferences = preferences;
+                }
+            },
+        );
+    }
+
+    pub(super) fn remember(&self, path: PathBuf) {
+        self.change_preferences(|preferences| preferences.remember(path));
+    }
+
+    pub(super) fn show_question(&mut self, ctx: &Context) {
+        let (title, text, [yes, no, later]) = match &self.keeping.question {
+            None => return,
+            Some(Question::Unsaved(_)) => {
+                let text = "Its settings and corrections are lost if you do not.".to_owned();
+                ("Save this study?", text, ["Save", "Discard", "Cancel"])
+            }
+            Some(Question::Recover(abandoned)) => {
+                let corrections = abandoned.study.samples.iter().map(|sample| sample.corrections.len()).sum();
+                let work = format!(
+                    "{} and {}",
+                    counted(abandoned.study.samples.len(), "sample"),
+                    counted(corrections, "correction")
+                );
+                (
+                    "Recover unsaved work?",
+                    format!("Bubblescope ended before a study with {work} was saved."),
+                    ["Recover", "Discard", "Later"],
+                )
+            }
+        };
+        let (answer, is_dismissed) = widgets::modal(ctx, title, |ui| {
+            ui.label(text);
+            widgets::choices(ui, [(yes, Some(true)), (no, Some(false)), (later, None)])
+        });
+        let Some(keeps) = answer.or(is_dismissed.then_some(None)) else { return };
+        match self.keeping.question.take().zip(keeps) {
+            None => {}
+            Some((Question::Unsaved(leaving), true)) => {
+                self.keeping.after_saving = Some(leaving);
+                self.save();
+            }
+            Some((Question::Unsaved(leaving), false)) => {
+                self.keeping.saved = self.workspace.study().clone();
+                self.leave(leaving);
+            }
+            Some((Question::Recover(abandoned), true)) => {
+                let Abandoned { study, home, recovery } = *abandoned;
+                self.replace_recovery(Some(recovery));
+                (self.keeping.saved, self.keeping.autosaved, self.keeping.home) =
+                    (Study::default(), Some(study.clone()), home);
+                self.workspace.replace_study(study);
+            }
+            Some((Question::Recover(abandoned), false)) => {
+                self.errands.write(|| abandoned.recovery.discard(), |_, ()| {})
+            }
+        }
+        ctx.request_repaint();
+    }
+}

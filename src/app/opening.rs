@@ -1,0 +1,163 @@
+//! Asks for paths, and does with them what they were asked for.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::App;
+use super::canvas::Picture;
+use super::dialogs::{PathDialog, Purpose};
+use super::keeping::Leaving;
+use crate::model::{Problem, counted};
+use crate::source::{self, Kind, STUDY_EXTENSION};
+use crate::study::{self, InputFault};
+
+impl App {
+    pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
+        let sample = self.workspace.current().map_or(Path::new(""), |sample| &sample.path);
+        let folder = sample.parent().unwrap_or(sample);
+        let suggestion = match purpose {
+            Purpose::Export(export) => export.suggested_path(sample),
+            Purpose::SaveStudy => {
+                let named_after_folder = || {
+                    folder.join(folder.file_name().unwrap_or("study".as_ref())).with_added_extension(STUDY_EXTENSION)
+                };
+                self.keeping.home.clone().unwrap_or_else(named_after_folder)
+            }
+            Purpose::SaveRecipe => folder.join("recipe.toml"),
+            _ => folder.join(""),
+        };
+        self.dialog = Some(PathDialog::new(&self.ctx, purpose, suggestion, self.has_system_dialogs));
+    }
+
+    pub(super) fn use_paths(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
+        let Some(path) = paths.first().map(|path| study::absolute(path)) else { return };
+        match purpose {
+            Purpose::OpenPictures | Purpose::OpenFolder => self.open_paths(paths),
+            Purpose::OpenStudy => self.open_study(path),
+            Purpose::SaveStudy => self.save_as(path),
+            Purpose::OpenRecipe => self.open_recipe(path),
+            Purpose::SaveRecipe => self.save_recipe(path),
+            Purpose::Background => self.set_background(path),
+            Purpose::RulerPhoto => self.open_ruler_photo(path),
+            Purpose::FindMissing => self.find_missing(path),
+            Purpose::Export(export) => self.export(export, path),
+        }
+    }
+
+    /// Pictures, folders, a study or a recipe: whatever is dropped on the window or named at its start.
+    pub(super) fn open_paths(&mut self, paths: Vec<PathBuf>) {
+        let sort = move || {
+            let paths = paths.iter().map(|path| study::absolute(path));
+            let (studies, rest): (Vec<_>, Vec<_>) = paths.partition(|path| source::kind_of(path) == Kind::Study);
+            let (recipes, rest): (Vec<_>, Vec<_>) =
+                rest.into_iter().partition(|path| path.extension().is_some_and(|end| end == "toml"));
+            let folder = rest.first().filter(|path| path.is_dir()).cloned();
+            (studies, recipes, source::expand(&rest), folder)
+        };
+        self.errands.run(sort, |app, (studies, recipes, listed, folder)| {
+            if let Some(path) = studies.into_iter().next() {
+                return app.open_study(path);
+            }
+            recipes.into_iter().for_each(|path| app.open_recipe(path));
+            let pictures: Vec<_> = listed.into_iter().filter_map(|path| app.notices.unless_failed(path)).collect();
+            if let Some(folder) = folder.filter(|_| !pictures.is_empty()) {
+                app.remember(folder)
+            }
+            app.workspace.add_samples(pictures);
+        });
+    }
+
+    fn open_study(&mut self, path: PathBuf) {
+        self.errands.run(
+            move || study::open_study(&path).map(|study| (study, path)),
+            |app, opened| {
+                if let Some((study, path)) = app.notices.unless_failed(opened) {
+                    app.remember(path.clone());
+                    app.leave(Leaving::For(Box::new(study), Some(path)));
+                }
+            },
+        );
+    }
+
+    fn open_recipe(&mut self, path: PathBuf) {
+        let news = format!("Loaded {}", path.display());
+        self.errands.run(
+            move || study::read_recipe(&path),
+            |app, read| {
+                if let Some(new) = app.notices.unless_failed(read) {
+                    app.workspace.edit_recipe("loading the recipe", |recipe| *recipe = new);
+                    app.notices.success(news);
+                }
+            },
+        );
+    }
+
+    /// The current sample's scale goes along, since limits in µm mean nothing without one.
+    fn save_recipe(&mut self, path: PathBuf) {
+        let mut recipe = self.workspace.recipe().clone();
+        recipe.um_per_px = self
+            .workspace
+            .current()
+            .and_then(|sample| sample.scale(&recipe))
+            .map(|scale| scale.um_per_px)
+            .or(recipe.um_per_px);
+        let news = format!("Saved {}", path.display());
+        self.errands.write(
+            move || study::save_recipe(&path, &recipe),
+            |app, saved| {
+                if let Some(()) = app.notices.unless_failed(saved) {
+                    app.notices.success(news)
+                }
+            },
+        );
+    }
+
+    fn set_background(&mut self, path: PathBuf) {
+        self.workspace.edit_current("the blank photo", |sample| sample.background = Some(path));
+    }
+
+    fn open_ruler_photo(&mut self, path: PathBuf) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let read = move || source::read_still(&path).map(|still| Arc::new(Picture::new(Arc::new(still.frame))));
+        self.errands.run(read, |app, read| {
+            if let Some(picture) = app.notices.unless_failed(read) {
+                app.tools.measure_ruler_in(name, picture)
+            }
+        });
+    }
+
+    /// Other missing files are looked for beside the one that the user showed.
+    fn find_missing(&mut self, chosen: PathBuf) {
+        let Some(sample) = self.workspace.current() else { return };
+        let wanted = match self.workspace.fault(sample) {
+            Some(InputFault::Missing(path) | InputFault::Changed(path)) => path.clone(),
+            None => sample.path.clone(),
+        };
+        let inputs = self.workspace.study().inputs();
+        let search = move || {
+            let folder = if chosen.is_dir() { &chosen } else { chosen.parent().unwrap_or(&chosen) };
+            let missing = inputs.into_iter().filter(|path| !path.exists());
+            let beside =
+                missing.filter_map(|path| Some((folder.join(path.file_name()?), path))).map(|(new, old)| (old, new));
+            let moves: HashMap<_, _> =
+                beside.chain([(wanted, chosen.clone())]).filter(|(_, new)| new.is_file()).collect();
+            if moves.is_empty() {
+                Err(Problem::file(&chosen, "no missing file is there", "Choose the photo itself"))
+            } else {
+                Ok(moves)
+            }
+        };
+        self.errands.run(search, |app, moves| {
+            let Some(mut moves) = app.notices.unless_failed(moves) else { return };
+            // No two samples may come to share a file.
+            let mut taken: HashSet<_> = app.workspace.samples().iter().map(|sample| sample.path.clone()).collect();
+            moves.retain(|old, new| app.workspace.study().index_of(old).is_none() || taken.insert(new.clone()));
+            let moved = |path: &Path| moves.get(path).map_or(path, PathBuf::as_path).to_owned();
+            app.workspace.history.edit("finding files", |study| {
+                study.samples_mut().for_each(|sample| *sample = sample.with_paths(moved))
+            });
+            app.notices.success(format!("Found {}", counted(moves.len(), "file")));
+        });
+    }
+}

@@ -1,0 +1,179 @@
+//! The histogram of diameters, with its cumulative curve. A click or a drag picks the bubbles in its bars.
+
+use eframe::egui::{Align2, FontId, Rect, Response, Role, Sense, Shape, Stroke, Tooltip, Ui, WidgetInfo, pos2, vec2};
+
+use super::bins::{Bin, Bins, round_step};
+use crate::analysis::{Basis, Verdict};
+use crate::app::picked::Picked;
+use crate::app::theme;
+use crate::app::widgets::Axis;
+use crate::model::{Quantity, counted, significant};
+use crate::study::Measurement;
+
+/// Where the bins lie on the screen. They are all equally wide, on either kind of axis.
+struct Plot<'a> {
+    bins: &'a Bins,
+    area: Rect,
+    ends: [f64; 2],
+    /// The share at the top edge.
+    tallest: f64,
+}
+
+pub fn show(ui: &mut Ui, measurement: &Measurement, bins: &Bins, picked: &mut Picked) {
+    let Some((first, last)) = bins.bins.first().zip(bins.bins.last()) else {
+        ui.centered_and_justified(|ui| ui.weak("No bubbles are counted. Lower a threshold, or add some by hand."));
+        return;
+    };
+    let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
+    response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Histogram"));
+    let area = Rect::from_min_max(rect.min + vec2(40.0, 18.0), rect.max - vec2(44.0, 18.0));
+    let tallest = 4.0 * round_step(bins.bins.iter().map(|bin| bin.share).fold(1e-3, f64::max) / 4.0);
+    let plot = Plot { bins, area, ends: [first.range[0], last.range[1]], tallest };
+    plot.interact(ui, &response, measurement, picked);
+    plot.paint_axes(ui);
+    plot.paint_bars(ui, measurement, picked);
+    plot.paint_curve(ui, measurement);
+}
+
+impl Plot<'_> {
+    fn x_of(&self, diameter: f64) -> f32 {
+        let [least, most] = self.ends;
+        let place =
+            if self.bins.is_logarithmic { (diameter / least).ln() / (most / least).ln() } else { diameter / most };
+        self.area.left() + place as f32 * self.area.width()
+    }
+
+    fn y_of(&self, part: f64) -> f32 {
+        self.area.bottom() - part as f32 * self.area.height()
+    }
+
+    fn bin_at(&self, x: f32) -> usize {
+        (((x - self.area.left()) / self.area.width() * self.bins.bins.len() as f32) as usize)
+            .min(self.bins.bins.len() - 1)
+    }
+
+    fn interact(&self, ui: &Ui, response: &Response, measurement: &Measurement, picked: &mut Picked) {
+        let unit_per_px = measurement.measure().per_px;
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked() || response.dragged()) {
+            let press = ui.input(|input| input.pointer.press_origin()).unwrap_or(pointer);
+            let [first, last] =
+                [press.x.min(pointer.x), press.x.max(pointer.x)].map(|x| &self.bins.bins[self.bin_at(x)]);
+            let is_within = |px: f32| (first.range[0]..last.range[1]).contains(&(f64::from(px) * unit_per_px));
+            let within =
+                measurement.selection.counted().filter(|(_, candidate)| is_within(candidate.value(Quantity::Diameter)));
+            picked
+                .click(within.map(|(index, _)| index), response.clicked() && ui.input(|input| input.modifiers.command));
+        }
+        if let Some(pointer) =
+            response.hover_pos().filter(|&pointer| self.area.contains(pointer) && !response.dragged())
+        {
+            let Bin { range: [from, below], count, share, cumulative } = self.bins.bins[self.bin_at(pointer.x)];
+            let (unit, basis) = (self.bins.measure.unit.symbol(), self.bins.basis_name());
+            let range = format!("{} to {} {unit}", significant(from, 3), significant(below, 3));
+            let text = format!(
+                "{range}: {}\n{:.1}% by {basis}, {:.1}% up to here",
+                counted(count, "bubble"),
+                100.0 * share,
+                100.0 * cumulative
+            );
+            Tooltip::for_widget(response)
+                .at_pointer()
+                .gap(14.0)
+                .show(|ui| ui.add(eframe::egui::Label::new(text).extend()));
+        }
+    }
+
+    fn paint_axes(&self, ui: &Ui) {
+        let (painter, palette, area) = (ui.painter(), theme::palette(ui), self.area);
+        let label =
+            |place, align, text: String, colour| painter.text(place, align, text, FontId::proportional(10.5), colour);
+        for part in [0.0, 0.25, 0.5, 0.75, 1.0] {
+            let y = self.y_of(part);
+            painter.hline(area.x_range(), y, Stroke::new(1.0, palette.line));
+            label(
+                pos2(area.left() - 6.0, y),
+                Align2::RIGHT_CENTER,
+                format!("{}%", (100.0 * part * self.tallest) as f32),
+                palette.weak_text,
+            );
+            label(pos2(area.right() + 6.0, y), Align2::LEFT_CENTER, format!("{}%", 100.0 * part), palette.warning);
+        }
+        label(
+            area.left_top() - vec2(0.0, 4.0),
+            Align2::LEFT_BOTTOM,
+            format!("Share by {}", self.bins.basis_name()),
+            palette.weak_text,
+        );
+        label(area.right_top() - vec2(0.0, 4.0), Align2::RIGHT_BOTTOM, "Cumulative".into(), palette.warning);
+        label(
+            area.right_bottom() + vec2(22.0, 5.0),
+            Align2::LEFT_TOP,
+            self.bins.measure.unit.symbol().into(),
+            palette.text,
+        );
+
+        let step = round_step(self.ends[1] / f64::from(area.width() / 60.0).max(1.0));
+        let ticks = match self.bins.is_logarithmic {
+            true => Axis::Logarithmic(self.ends.map(|end| end as f32)).ticks(),
+            false => (0..=(self.ends[1] / step) as u32).map(|tick| (f64::from(tick) * step) as f32).collect(),
+        };
+        for tick in ticks {
+            let x = self.x_of(tick.into());
+            painter.vline(x, area.bottom()..=area.bottom() + 3.0, Stroke::new(1.0, palette.muted));
+            label(pos2(x, area.bottom() + 5.0), Align2::CENTER_TOP, tick.to_string(), palette.weak_text);
+        }
+    }
+
+    fn paint_bars(&self, ui: &Ui, measurement: &Measurement, picked: &Picked) {
+        let (palette, total) = (theme::palette(ui), measurement.summary().sizes.total(self.bins.basis));
+        let mut picked_shares = vec![0.0; self.bins.bins.len()];
+        let counted = picked
+            .indices
+            .iter()
+            .filter(|&&index| measurement.selection.verdicts().get(index) == Some(&Verdict::Counted));
+        for candidate in counted.map(|&index| &measurement.selection.candidates()[index]) {
+            let diameter = f64::from(candidate.value(Quantity::Diameter)) * measurement.um_per_px().unwrap_or(1.0);
+            let amount =
+                f64::from(candidate.weight) * if self.bins.basis == Basis::Volume { diameter.powi(3) } else { 1.0 };
+            picked_shares[self.bin_at(self.x_of(diameter * self.bins.measure.per_px))] += amount / total;
+        }
+        for (bin, picked_share) in self.bins.bins.iter().zip(picked_shares) {
+            for (share, colour) in [(bin.share, palette.accent), (picked_share, palette.strong_text)]
+                .into_iter()
+                .filter(|&(share, _)| share > 0.0)
+            {
+                let top = self.y_of(share / self.tallest).min(self.area.bottom() - 2.0);
+                let bar = Rect::from_x_y_ranges(
+                    self.x_of(bin.range[0]) + 0.5..=self.x_of(bin.range[1]) - 0.5,
+                    top..=self.area.bottom(),
+                );
+                ui.painter().rect_filled(bar, 0.0, colour);
+            }
+        }
+    }
+
+    fn paint_curve(&self, ui: &Ui, measurement: &Measurement) {
+        let (painter, palette) = (ui.painter(), theme::palette(ui));
+        let points = self.bins.bins.iter().map(|bin| pos2(self.x_of(bin.range[1]), self.y_of(bin.cumulative)));
+        painter.add(Shape::line(
+            [self.area.left_bottom()].into_iter().chain(points).collect(),
+            Stroke::new(1.5, palette.warning),
+        ));
+        if let Some(x) = measurement.summary().d32.map(|d32| self.x_of(d32 * self.bins.measure.per_px)) {
+            painter.extend(Shape::dashed_line(
+                &[pos2(x, self.area.top()), pos2(x, self.area.bottom())],
+                Stroke::new(1.0, palette.text),
+                3.0,
+                3.0,
+            ));
+            let x = x.max(self.area.left() + 115.0).min(self.area.right() - 85.0);
+            painter.text(
+                pos2(x, self.area.top() - 4.0),
+                Align2::CENTER_BOTTOM,
+                "D[3,2]",
+                FontId::proportional(10.5),
+                palette.text,
+            );
+        }
+    }
+}

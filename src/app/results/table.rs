@@ -1,0 +1,189 @@
+//! The table of bubbles. Only the rows in sight are laid out, and a sort is kept until the candidates change.
+
+use std::sync::Arc;
+
+use eframe::egui::{Align, Button, Layout, RichText, Sense, Ui};
+use egui_extras::{Column, TableBuilder};
+use lucide_icons::Icon;
+
+use crate::analysis::{Candidate, Verdict};
+use crate::app::picked::Picked;
+use crate::app::theme;
+use crate::model::{Outline, Quantity, significant};
+use crate::study::Measurement;
+
+const ROW_HEIGHT: f32 = 20.0;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Key {
+    #[default]
+    Id,
+    Value(Quantity),
+    X,
+    Y,
+    Weight,
+    Status,
+}
+
+const KEYS: [Key; 10] = [
+    Key::Id,
+    Key::Value(Quantity::Diameter),
+    Key::X,
+    Key::Y,
+    Key::Value(Quantity::Score),
+    Key::Value(Quantity::Sharpness),
+    Key::Value(Quantity::Contrast),
+    Key::Value(Quantity::Roundness),
+    Key::Weight,
+    Key::Status,
+];
+
+impl Key {
+    fn title(self, measurement: &Measurement) -> String {
+        match self {
+            Self::Id => "No.".into(),
+            Self::Value(Quantity::Diameter) => format!("Diameter, {}", measurement.measure().unit.symbol()),
+            Self::Value(quantity) => quantity.name().into(),
+            Self::X => "x, px".into(),
+            Self::Y => "y, px".into(),
+            Self::Weight => "Weight".into(),
+            Self::Status => "Status".into(),
+        }
+    }
+
+    fn value(self, index: usize, candidate: &Candidate) -> f64 {
+        match self {
+            Self::Id => (index + 1) as f64,
+            Self::Value(quantity) => candidate.value(quantity).into(),
+            Self::X => candidate.bubble.outline.x.into(),
+            Self::Y => candidate.bubble.outline.y.into(),
+            Self::Weight => candidate.weight.into(),
+            Self::Status => {
+                candidate.correction_kind().map_or(u8::from(candidate.touches_edge), |kind| 2 + kind as u8).into()
+            }
+        }
+    }
+
+    fn text(self, measurement: &Measurement, index: usize) -> String {
+        let (candidate, verdict) =
+            (&measurement.selection.candidates()[index], measurement.selection.verdicts()[index]);
+        let value = self.value(index, candidate);
+        match (self, candidate.correction_kind()) {
+            (Self::Id, _) => format!("{value}"),
+            (Self::Value(Quantity::Diameter), _) => significant(value * measurement.measure().per_px, 4),
+            (Self::X | Self::Y, _) => format!("{value:.1}"),
+            (Self::Weight, _) if !verdict.has_row() => String::new(),
+            (Self::Value(_) | Self::Weight, _) => format!("{value:.2}"),
+            (Self::Status, _) if verdict == Verdict::Cut => "cut".into(),
+            (Self::Status, Some(kind)) => kind.name().into(),
+            (Self::Status, None) => if verdict.has_row() { "" } else { "left out" }.into(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Table {
+    key: Key,
+    is_descending: bool,
+    /// Every candidate's index in the order shown, and the candidates that this holds for.
+    order: Option<(Arc<[Candidate]>, Vec<usize>)>,
+    rows: Vec<usize>,
+    /// The candidate from which a click with Shift picks.
+    anchor: Option<usize>,
+}
+
+impl Table {
+    pub fn rows(&self) -> &[usize] {
+        &self.rows
+    }
+
+    fn update_rows(&mut self, measurement: &Measurement, shows_left_out: bool) {
+        let (candidates, verdicts) = (measurement.selection.candidates(), measurement.selection.verdicts());
+        self.order.take_if(|(sorted, _)| !Arc::ptr_eq(sorted, candidates));
+        let (_, order) = self.order.get_or_insert_with(|| {
+            let sign = if self.is_descending { -1.0 } else { 1.0 };
+            let mut keyed: Vec<_> = candidates
+                .iter()
+                .enumerate()
+                .map(|(index, candidate)| (sign * self.key.value(index, candidate), index))
+                .collect();
+            keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+            (candidates.clone(), keyed.into_iter().map(|(_, index)| index).collect())
+        });
+        self.rows.clear();
+        self.rows.extend(order.iter().filter(|&&index| shows_left_out || verdicts[index].has_row()));
+    }
+
+    /// Returns the outline of a row that was double-clicked.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        measurement: &Measurement,
+        picked: &mut Picked,
+        shows_left_out: bool,
+    ) -> Option<Outline> {
+        self.update_rows(measurement, shows_left_out);
+        ui.spacing_mut().item_spacing = [4.0, 0.0].into();
+        ui.spacing_mut().button_padding.x = 0.0;
+        let (modifiers, width) = (ui.input(|input| input.modifiers), ui.available_width() - 104.0);
+        let mut table = TableBuilder::new(ui)
+            .striped(true)
+            .sense(Sense::click())
+            .auto_shrink(false)
+            .min_scrolled_height(0.0)
+            .cell_layout(Layout::right_to_left(Align::Center));
+        for share in [0.07, 0.145, 0.08, 0.08, 0.08, 0.125, 0.11, 0.125, 0.09, 0.095] {
+            table = table.column(Column::exact(share * width).clip(true));
+        }
+        if let Some(row) = picked.to_reveal.take().and_then(|index| self.rows.iter().position(|&row| row == index)) {
+            table = table.scroll_to_row(row, Some(Align::Center)).animate_scrolling(false);
+        }
+        let (mut clicked, mut centred) = (None, None);
+        let table = table.header(ROW_HEIGHT + 2.0, |mut header| {
+            KEYS.into_iter().for_each(|key| {
+                header.col(|ui| self.heading(ui, key, measurement));
+            })
+        });
+        table.body(|body| {
+            body.rows(ROW_HEIGHT, self.rows.len(), |mut row| {
+                let (place, index) = (row.index(), self.rows[row.index()]);
+                row.set_selected(picked.indices.contains(&index));
+                KEYS.into_iter().for_each(|key| {
+                    row.col(|ui| {
+                        ui.label(key.text(measurement, index));
+                    });
+                });
+                clicked = clicked.or(row.response().clicked().then_some(place));
+                centred = centred.or(row
+                    .response()
+                    .double_clicked()
+                    .then(|| measurement.selection.candidates()[index].bubble.outline));
+            });
+        });
+        if let Some(place) = clicked {
+            let from = self
+                .anchor
+                .filter(|_| modifiers.shift)
+                .and_then(|anchor| self.rows.iter().position(|&row| row == anchor));
+            picked.click(
+                self.rows[place.min(from.unwrap_or(place))..=place.max(from.unwrap_or(place))].iter().copied(),
+                modifiers.command,
+            );
+            self.anchor = Some(self.rows[from.unwrap_or(place)]);
+        }
+        centred
+    }
+
+    fn heading(&mut self, ui: &mut Ui, key: Key, measurement: &Measurement) {
+        let title = key.title(measurement);
+        let button = ui
+            .add(Button::new(RichText::new(&title).strong()).frame(false))
+            .accessible_name(format!("Sort by {title}"));
+        if key == self.key {
+            ui.label(theme::icon(if self.is_descending { Icon::ChevronDown } else { Icon::ChevronUp }));
+        }
+        if button.clicked() {
+            (self.is_descending, self.key, self.order) = (key == self.key && !self.is_descending, key, None);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! What the user says about a sample.
+
+use eframe::egui::{Button, Ui};
+use lucide_icons::Icon;
+
+use crate::app::App;
+use crate::app::widgets::{self, Lines};
+use crate::model::Details;
+use crate::study::Sample;
+
+const VALUE_WIDTH: f32 = 184.0;
+
+impl App {
+    pub(super) fn detail_settings(&mut self, ui: &mut Ui, sample: &Sample) {
+        // A name and notes are never shared.
+        let shared = |other: &Details| Details {
+            name: other.name.clone(),
+            notes: other.notes.clone(),
+            ..sample.details.clone()
+        };
+        if super::own_section(
+            ui,
+            "Details",
+            self.workspace.samples().iter().any(|other| other.details != shared(&other.details)),
+        ) {
+            self.workspace.history.edit("the details", |study| {
+                study.samples_mut().for_each(|other| other.details = shared(&other.details))
+            });
+        }
+        ui.spacing_mut().item_spacing.y = 6.0;
+        let mut details = sample.details.clone();
+        for (name, text) in details.standard_fields() {
+            widgets::row(
+                ui,
+                |ui| ui.label(name),
+                |ui| widgets::text_box(ui, &format!("Sample {}", name.to_lowercase()), text, Lines::One, VALUE_WIDTH),
+            );
+        }
+        let mut number = 0;
+        details.fields.retain_mut(|(name, value)| {
+            number += 1;
+            let own_name =
+                |ui: &mut Ui| widgets::text_box(ui, &format!("Name of field {number}"), name, Lines::One, 88.0);
+            widgets::row(ui, own_name, |ui| {
+                let is_removed = widgets::icon_button(ui, Icon::X, &format!("Remove field {number}")).clicked();
+                widgets::text_box(ui, &format!("Value of field {number}"), value, Lines::One, VALUE_WIDTH - 30.0);
+                !is_removed
+            })
+        });
+        if ui.add(Button::new("Add a field of your own").small()).clicked() {
+            details.fields.push((format!("Field {}", number + 1), String::new()));
+        }
+        ui.label("Notes");
+        widgets::text_box(ui, "Sample notes", &mut details.notes, Lines::Many, f32::INFINITY);
+        if details != sample.details {
+            self.workspace.edit_current("the details", |sample| sample.details = details);
+        }
+    }
+}

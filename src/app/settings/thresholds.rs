@@ -1,0 +1,133 @@
+//! The thresholds, each over the histogram of the value that it cuts.
+
+use eframe::egui::{Button, Label, RichText, Ui};
+use lucide_icons::Icon;
+
+use super::histograms::Histograms;
+use crate::app::App;
+use crate::app::widgets::{self, Axis, Field, RangeSlider, number_in, optional, plain_number};
+use crate::model::{Length, Measure, Quantity, Thresholds, counted};
+use crate::study::Measurement;
+
+const BOX_WIDTH: f32 = 46.0;
+
+impl App {
+    pub(super) fn threshold_settings(&mut self, ui: &mut Ui) {
+        let (mut thresholds, measure) = (self.workspace.recipe().thresholds, self.workspace.measure());
+        let measurement = self.workspace.current_measurement();
+        self.settings.histograms.follow(measurement.as_deref());
+        for quantity in Quantity::ALL {
+            match thresholds.least_mut(quantity) {
+                Some(least) => fraction(ui, quantity, least, &self.settings.histograms),
+                None => diameter(ui, &mut thresholds, measure, &self.settings.histograms),
+            }
+            if quantity == Quantity::Score {
+                sensitivity(ui, measurement.as_deref());
+            }
+        }
+        let reset = |ui: &mut Ui| ui.add_enabled(thresholds != Thresholds::default(), Button::new("Reset all").small());
+        if widgets::row(ui, |ui| ui.label(RichText::new("These apply to every sample.").small().weak()), reset)
+            .clicked()
+        {
+            thresholds = Thresholds::default();
+        }
+        if thresholds != self.workspace.recipe().thresholds {
+            self.workspace.edit_recipe("the threshold", |recipe| recipe.thresholds = thresholds);
+        }
+    }
+}
+
+fn reset_button(ui: &mut Ui, quantity: Quantity, is_changed: bool) -> bool {
+    let name = format!("Reset {}", quantity.name().to_lowercase());
+    ui.add_enabled_ui(is_changed, |ui| widgets::icon_button(ui, Icon::RotateCcw, &name)).inner.clicked()
+}
+
+fn slider(ui: &mut Ui, quantity: Quantity, axis: Axis, histograms: &Histograms, range: [f64; 2]) -> [Option<f64>; 2] {
+    let (name, bars) = (&format!("{} threshold", quantity.name()), &histograms.bars[quantity as usize]);
+    let mut dragged = range.map(|limit| limit as f32);
+    RangeSlider { name, axis, bars, has_upper_limit: quantity == Quantity::Diameter }.show(ui, &mut dragged);
+    // Through text, so that the slider's 0.3 is stored as 0.3.
+    [0, 1].map(|end| (dragged[end] != range[end] as f32).then(|| dragged[end].to_string().parse().ok()).flatten())
+}
+
+fn fraction(ui: &mut Ui, quantity: Quantity, least: &mut f64, histograms: &Histograms) {
+    let default = Thresholds::default().least_mut(quantity).map_or(0.0, |default| *default);
+    widgets::property(ui, quantity.name(), help(quantity), |ui| {
+        let is_reset = reset_button(ui, quantity, *least != default);
+        let name = &format!("Least {}", quantity.name().to_lowercase());
+        let typed =
+            Field { name, shown: plain_number(*least, 2), hint: "", width: BOX_WIDTH }.show(ui, number_in(0.0..=1.0));
+        *least = is_reset.then_some(default).or(typed).unwrap_or(*least);
+        ui.weak("at least");
+    });
+    *least = slider(ui, quantity, Axis::Fraction, histograms, [*least, f64::INFINITY])[0].unwrap_or(*least);
+}
+
+fn diameter(ui: &mut Ui, thresholds: &mut Thresholds, measure: Measure, histograms: &Histograms) {
+    let (quantity, um_per_px) = (Quantity::Diameter, measure.unit.in_um().map(|um| um * measure.per_px));
+    let in_unit = |limit: Length| Some(limit.in_px(um_per_px)? * measure.per_px);
+    let with_limit = |thresholds: Thresholds, end: usize, limit| match end {
+        0 => Thresholds { min_diameter: limit, ..thresholds },
+        _ => Thresholds { max_diameter: limit, ..thresholds },
+    };
+    let limits = [thresholds.min_diameter, thresholds.max_diameter];
+    widgets::property(ui, quantity.name(), help(quantity), |ui| {
+        if reset_button(ui, quantity, limits != [None; 2]) {
+            [thresholds.min_diameter, thresholds.max_diameter] = [None; 2];
+        }
+        for (end, name, before) in [(1, "Greatest diameter", measure.unit.symbol()), (0, "Least diameter", "to")] {
+            ui.weak(before);
+            let shown =
+                limits[end].map(|limit| in_unit(limit).map_or(limit.to_string(), |value| plain_number(value, 0)));
+            let read = |text: &str| {
+                let changed = with_limit(*thresholds, end, optional(|text| Length::parse(text, measure.unit))(text)?);
+                if changed.are_crossed(um_per_px) {
+                    Err("The least diameter must be below the greatest".into())
+                } else {
+                    Ok(changed)
+                }
+            };
+            *thresholds = Field { name, shown: shown.unwrap_or_default(), hint: "any", width: BOX_WIDTH }
+                .show(ui, read)
+                .unwrap_or(*thresholds);
+        }
+    });
+    let axis = match histograms.axes[quantity as usize] {
+        Axis::Logarithmic(ends) => Axis::Logarithmic(ends.map(|px| px * measure.per_px as f32)),
+        axis => axis,
+    };
+    let range = [limits[0].and_then(in_unit).unwrap_or(0.0), limits[1].and_then(in_unit).unwrap_or(f64::INFINITY)];
+    for (end, dragged) in slider(ui, quantity, axis, histograms, range).into_iter().enumerate() {
+        *thresholds =
+            dragged.map_or(*thresholds, |value| with_limit(*thresholds, end, Length::new(value, measure.unit)));
+    }
+}
+
+fn sensitivity(ui: &mut Ui, measurement: Option<&Measurement>) {
+    const HELP: &str = "The count and D[3,2] if the score threshold were 0.1 lower or higher. If they differ much, check the outlines.";
+    let lines = measurement.map_or(Default::default(), |measurement| {
+        let summary = measurement.summary();
+        summary.sensitivity.map(|other| {
+            let change =
+                other.d32.zip(summary.d32).map(|(other, own)| format!(", D[3,2] {:+.1}%", 100.0 * (other / own - 1.0)));
+            format!("At {:.2}: {}{}", other.min_score, counted(other.count, "bubble"), change.unwrap_or_default())
+        })
+    });
+    ui.add(Label::new(RichText::new(lines.join("\n")).small().weak()).extend()).on_hover_text(HELP);
+}
+
+fn help(quantity: Quantity) -> &'static str {
+    match quantity {
+        Quantity::Score => {
+            "How sure the detector is that this is a bubble. Lower it to find more, raise it to drop false ones."
+        }
+        Quantity::Diameter => "The outer edge, as the diameter of the circle of equal area.",
+        Quantity::Sharpness => {
+            "Falls as the edge blurs, whatever the size. Raise it to drop what is out of focus; drop specks by diameter."
+        }
+        Quantity::Contrast => {
+            "The step in brightness at the rim, over the level beside it. Raise it to drop faint marks."
+        }
+        Quantity::Roundness => "The shortest axis over the longest; 1 is a circle.",
+    }
+}

@@ -1,0 +1,113 @@
+//! Sets the scale from a line drawn over a ruler, in the sample or in another photo.
+
+use std::sync::Arc;
+
+use eframe::egui::{Key, Pos2, TextEdit, Ui};
+
+use super::{Gesture, Tool, Tools};
+use crate::app::canvas::{Picture, Surface};
+use crate::app::{App, theme, widgets};
+use crate::export::Mark;
+use crate::model::{Length, Problem, Scale, Unit, counted, significant};
+
+#[derive(Default)]
+pub(super) struct Ruler {
+    /// With its name. It takes the sample's place on the canvas.
+    photo: Option<(String, Arc<Picture>)>,
+    line: Option<[[f32; 2]; 2]>,
+    typed: String,
+    is_for_one_sample: bool,
+    wants_focus: bool,
+}
+
+impl Tools {
+    pub fn measure_ruler_in(&mut self, name: String, picture: Arc<Picture>) {
+        self.take_up(Tool::Ruler);
+        self.ruler.photo = Some((name, picture));
+    }
+
+    pub fn ruler_photo(&self) -> Option<Arc<Picture>> {
+        self.ruler.photo.as_ref().map(|(_, picture)| picture.clone())
+    }
+}
+
+impl App {
+    pub(super) fn ruler_tool(&mut self, surface: &Surface) {
+        let Tools { ruler, gesture, .. } = &mut self.tools;
+        if let Some(from) = surface.drag_started_at() {
+            let end = ruler.line.and_then(|line| surface.handle_at(&line, from));
+            ruler.line = ruler.line.filter(|_| end.is_some()).or(Some([from.into(); 2]));
+            *gesture = Some(Gesture::MoveHandle(end.unwrap_or(1)));
+        }
+        let Some(line) = &mut ruler.line else { return };
+        if let (&mut Some(Gesture::MoveHandle(end)), Some(spot)) = (gesture, surface.spot()) {
+            (line[end], ruler.wants_focus) = (spot.into(), !surface.is_dragging());
+        }
+        surface.path(line, false, theme::pixel(Mark::Cut.rgb()));
+        // Bars across the ends, which unlike dots leave the ruler's marks in sight.
+        let across = surface.slack() * (Pos2::from(line[1]) - Pos2::from(line[0])).normalized().rot90();
+        for end in line.map(Pos2::from) {
+            surface.path(&[(end - across).into(), (end + across).into()], false, theme::pixel(Mark::Cut.rgb()));
+        }
+    }
+
+    /// Returns a hint.
+    pub(in crate::app) fn ruler_options(&mut self, ui: &mut Ui) -> &'static str {
+        let Some(sample) = self.workspace.current() else { return "" };
+        let (ruler, sample_name) = (&mut self.tools.ruler, sample.file_name());
+        let Some(px) = ruler.line.map(|[a, b]| f64::from(Pos2::from(a).distance(b.into()))) else {
+            if ui.button("Cancel").clicked() {
+                self.tools.take_up(Tool::Pick);
+            }
+            return "Drag a line along a known length. Scroll to zoom; drag with the right button to pan.";
+        };
+        ui.label(format!("{px:.1} px are"));
+        let field = ui
+            .add(TextEdit::singleline(&mut ruler.typed).hint_text("10 mm").desired_width(70.0))
+            .accessible_name("Known length");
+        if std::mem::take(&mut ruler.wants_focus) {
+            field.request_focus();
+        }
+        let photo = ruler.photo.as_ref().map_or(&sample_name, |(name, _)| name);
+        let scale = Length::parse(&ruler.typed, Unit::Mm).ok().and_then(|length| Scale::from_ruler(px, length, photo));
+        let mut is_for_all = !ruler.is_for_one_sample;
+        ui.checkbox(&mut is_for_all, "For all samples");
+        ruler.is_for_one_sample = !is_for_all;
+        let is_clicked = ui.add_enabled(scale.is_some(), widgets::primary_button(ui, None, "Set scale")).clicked();
+        if ui.button("Cancel").clicked() {
+            self.tools.take_up(Tool::Pick);
+        }
+        let Some(scale) = scale else { return "Type the line's length, in mm or with its unit." };
+        ui.label(format!("{} µm/px", significant(scale.um_per_px, 5)));
+        if is_clicked || (field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))) {
+            self.set_scale_from_ruler(scale, is_for_all);
+        }
+        ""
+    }
+
+    fn set_scale_from_ruler(&mut self, scale: Scale, is_for_all: bool) {
+        let current = self.workspace.current_index();
+        let size = self
+            .tools
+            .ruler_photo()
+            .or(self.workspace.current_picture().cloned())
+            .map(|picture| picture.frame().size());
+        let samples = self.workspace.samples().iter().enumerate().filter(|&(index, _)| is_for_all || index == current);
+        let sorted = |[width, height]: [usize; 2]| [width.min(height), width.max(height)];
+        let odd = samples
+            .filter_map(|(_, sample)| sample.found.as_ref())
+            .filter(|found| size.map(sorted) != Some(sorted(found.frame_size)))
+            .count();
+        if odd > 0 {
+            let cause = format!("the ruler's photo has another size in pixels than {}", counted(odd, "sample"));
+            self.notices.warning(&Problem::new("Scale", cause, "It holds only if they were cropped, not resized"));
+        }
+        self.notices.success(format!("The scale is {} µm/px", significant(scale.um_per_px, 5)));
+        if is_for_all {
+            self.share_scale(Some(scale));
+        } else {
+            self.workspace.edit_current("the scale", |sample| sample.scale = Some(scale));
+        }
+        self.tools.take_up(Tool::Pick);
+    }
+}

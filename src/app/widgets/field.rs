@@ -1,0 +1,63 @@
+//! A box for a typed value. It says what is wrong while the user types, and changes nothing until they finish.
+
+use std::ops::RangeInclusive;
+
+use eframe::egui::{Align2, Key, TextEdit, Ui, vec2};
+
+use super::select_all_on_focus;
+use crate::app::theme;
+use crate::model::parse_number;
+
+pub struct Field<'a> {
+    pub name: &'a str,
+    pub shown: String,
+    /// What an empty box means, or an example.
+    pub hint: &'a str,
+    pub width: f32,
+}
+
+impl Field<'_> {
+    /// Returns the new value when the user has entered one that `read` accepts.
+    pub fn show<T>(self, ui: &mut Ui, read: impl Fn(&str) -> Result<T, String>) -> Option<T> {
+        let id = ui.make_persistent_id(self.name);
+        let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| self.shown.clone());
+        let complaint = read(&text).err().filter(|_| text != self.shown);
+        let edit = TextEdit::singleline(&mut text).id(id).hint_text(self.hint).align(Align2::RIGHT_CENTER);
+        let edit = edit.text_color_opt(complaint.as_ref().map(|_| theme::palette(ui).error));
+        let field = ui.add(edit.desired_width(self.width).min_size(vec2(0.0, 20.0))).accessible_name(self.name);
+        select_all_on_focus(&field, &text);
+
+        let is_entered = field.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape));
+        let entered = read(&text).ok().filter(|_| is_entered && text != self.shown);
+        if field.has_focus() {
+            if let Some(complaint) = complaint {
+                field.show_tooltip_text(complaint)
+            }
+            ui.data_mut(|data| data.insert_temp(id, text));
+        }
+        entered
+    }
+}
+
+/// Reads a number with a decimal point or a decimal comma.
+pub fn number_in(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> {
+    move |text| {
+        parse_number(text)
+            .filter(|number| range.contains(number))
+            .ok_or_else(|| format!("Type a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+/// Lets the box be emptied.
+pub fn optional<T>(read: impl Fn(&str) -> Result<T, String>) -> impl Fn(&str) -> Result<Option<T>, String> {
+    move |text| if text.trim().is_empty() { Ok(None) } else { read(text).map(Some) }
+}
+
+/// With as many decimals beyond `least_decimals` as five significant digits need.
+pub fn plain_number(value: f64, least_decimals: usize) -> String {
+    let is_near = |text: &String| text.parse().is_ok_and(|read: f64| (read - value).abs() <= 5e-5 * value.abs());
+    (least_decimals..12)
+        .map(|decimals| format!("{value:.decimals$}"))
+        .find(is_near)
+        .unwrap_or_else(|| format!("{value:.2e}"))
+}

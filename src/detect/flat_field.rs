@@ -1,0 +1,35 @@
+//! Evens out the light, and cancels dirt on the glass, by dividing by a photo with no bubbles.
+
+use rayon::prelude::*;
+
+use super::Job;
+use super::cpu::prepare::Plane;
+
+/// Gains are integers, so that both engines get the same picture. This one changes nothing.
+pub const UNIT_GAIN: u32 = 4096;
+/// Darker parts of the blank count as this bright: dividing by them would only blow up noise.
+const DARKEST: f32 = 0.05;
+/// The evened-out background is no brighter, which leaves room for glints.
+const BRIGHTEST: f32 = 0.8;
+
+#[derive(Debug)]
+pub struct FlatField {
+    pub(super) gains: Vec<u16>,
+}
+
+impl FlatField {
+    /// The blank is stretched to `size`.
+    pub fn new(blank: &Job, [width, height]: [usize; 2]) -> Self {
+        let blank = Plane::of(blank);
+        let level = (blank.scaling().mean / f32::from(u16::MAX)).clamp(DARKEST, BRIGHTEST);
+        let (across, down) = (blank.width as f32 / width as f32, blank.height as f32 / height as f32);
+        let mut gains = vec![0; width * height];
+        gains.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+            for (x, gain) in row.iter_mut().enumerate() {
+                let light = blank.sample((x as f32 + 0.5) * across, (y as f32 + 0.5) * down);
+                *gain = (UNIT_GAIN as f32 * level / light.max(DARKEST) + 0.5) as u16;
+            }
+        });
+        Self { gains }
+    }
+}

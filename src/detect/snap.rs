@@ -1,0 +1,67 @@
+//! The rim fit alone, for a bubble that the user adds. It runs on the CPU, beside whatever an engine is doing.
+
+use std::f32::consts::TAU;
+
+use rayon::prelude::*;
+
+use super::Job;
+use super::cpu::prepare::Plane;
+use super::cpu::refine::{fit_rim, profile};
+use super::rim::Rim;
+use crate::model::{Bubble, Outline};
+
+const LEAST_RADIUS: f32 = 2.0;
+const RADIUS_RATIO: f32 = 1.15;
+/// A click is rarely in the middle, so circles are also tried this many radii away, in so many directions.
+const OFFSETS: [(f32, usize); 4] = [(0.0, 1), (0.25, 6), (0.5, 12), (0.75, 18)];
+const LEAST_SUPPORT: f32 = 0.7;
+const LEAST_CONTRAST: f32 = 0.04;
+const LEAST_ROUNDNESS: f32 = 0.5;
+/// A ring round the best one is the outer edge of the same bubble, if it has this share of its merit.
+const OUTER_MERIT: f32 = 0.4;
+
+/// The bubble whose rim runs round `spot`, if one does.
+pub fn snap(job: &Job, spot: [f32; 2]) -> Option<Bubble> {
+    let plane = Plane::of(job);
+    let most_radius = plane.width.min(plane.height) as f32 / 2.0;
+    let radii = std::iter::successors(Some(LEAST_RADIUS), |radius| Some(radius * RADIUS_RATIO));
+    let seeds: Vec<_> =
+        radii.take_while(|&radius| radius <= most_radius).flat_map(|radius| seeds(spot, radius)).collect();
+    let is_plausible = |rim: &Rim| {
+        rim.support >= LEAST_SUPPORT
+            && rim.contrast >= LEAST_CONTRAST
+            && rim.outline.roundness() >= LEAST_ROUNDNESS
+            && rim.outline.relative_distance(spot[0], spot[1]) < 1.0
+    };
+    let rims: Vec<_> = seeds.par_iter().map(|seed| fit_rim(&plane, seed).0).filter(is_plausible).collect();
+
+    let merit = |rim: &Rim| rim.support.powi(3) * rim.contrast;
+    let best_of = |rims: &mut dyn Iterator<Item = &Rim>| rims.max_by(|a, b| merit(a).total_cmp(&merit(b))).copied();
+    let mut chosen = best_of(&mut rims.iter())?;
+    let least_merit = OUTER_MERIT * merit(&chosen);
+    while let Some(outer) = best_of(&mut rims.iter().filter(|rim| merit(rim) >= least_merit && surrounds(rim, &chosen)))
+    {
+        chosen = outer;
+    }
+    Some(Rim { profile: profile(&plane, &chosen.outline), ..chosen }.bubble(1.0))
+}
+
+/// Measures the rim along an outline that the user drew, and leaves the outline as it is.
+pub fn describe(job: &Job, outline: Outline) -> Bubble {
+    let plane = Plane::of(job);
+    Rim { outline, profile: profile(&plane, &outline), ..fit_rim(&plane, &outline).0 }.bubble(1.0)
+}
+
+fn seeds([x, y]: [f32; 2], radius: f32) -> impl Iterator<Item = Outline> {
+    OFFSETS.into_iter().flat_map(move |(offset, directions)| {
+        let angles = (0..directions).map(move |direction| direction as f32 * TAU / directions as f32);
+        angles.map(move |angle| {
+            Outline::circle(x + offset * radius * angle.cos(), y + offset * radius * angle.sin(), radius)
+        })
+    })
+}
+
+fn surrounds(outer: &Rim, inner: &Rim) -> bool {
+    let (outer, inner) = (&outer.outline, &inner.outline);
+    (1.15..5.0).contains(&(outer.radius() / inner.radius())) && outer.relative_distance(inner.x, inner.y) < 0.3
+}

@@ -1,0 +1,162 @@
+//! A summary in words, for the window, the terminal and the clipboard alike.
+
+use crate::analysis::Summary;
+use crate::model::{Measure, Unit, grouped, significant};
+use crate::study::Measurement;
+
+pub struct Line {
+    pub name: String,
+    pub value: String,
+    pub help: &'static str,
+}
+
+pub struct Wording<'a> {
+    summary: &'a Summary,
+    /// Takes the summary's lengths to the unit shown.
+    pub measure: Measure,
+}
+
+const UNKNOWN: &str = "–";
+
+fn line(name: impl ToString, value: Option<String>, help: &'static str) -> Line {
+    Line { name: name.to_string(), value: value.unwrap_or(UNKNOWN.into()), help }
+}
+
+fn percent(share: f64) -> String {
+    format!("{}%", significant(100.0 * share, 3))
+}
+
+impl<'a> Wording<'a> {
+    pub fn of(measurement: &'a Measurement) -> Self {
+        let summary = measurement.summary();
+        Self { summary, measure: Measure::new(summary.unit.in_um(), measurement.recipe.display.unit) }
+    }
+
+    fn number(&self, length: f64) -> String {
+        significant(length * self.measure.per_px, 4)
+    }
+
+    fn length(&self, length: Option<f64>) -> Option<String> {
+        length.map(|length| self.measure.text(length))
+    }
+
+    pub fn headline(&self) -> Option<String> {
+        self.length(self.summary.d32).map(|d32| format!("D[3,2] {d32}"))
+    }
+
+    pub fn d32_interval(&self) -> Option<String> {
+        self.summary.d32_interval.map(|[low, high]| format!("{} to {}", self.number(low), self.measure.text(high)))
+    }
+
+    pub fn count_interval(&self) -> String {
+        let [low, high] = self.summary.count_interval.map(|end| grouped(end.round() as usize));
+        format!("{low} to {high}")
+    }
+
+    /// Each group of lines with its title. Empty groups are left out.
+    pub fn groups(&self) -> Vec<(&'static str, Vec<Line>)> {
+        let groups = [
+            ("Amount", self.amount()),
+            ("Size", self.means()),
+            ("Percentiles", self.percentiles()),
+            ("If the score threshold were", self.sensitivity()),
+            ("Size classes", self.size_classes()),
+        ];
+        groups.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
+    }
+
+    fn amount(&self) -> Vec<Line> {
+        const INTERVAL: &str = "The exact Poisson interval: how much the count would vary among like photos.";
+        const DEPTH: &str = "Needs a scale and the depth of the volume in view.";
+        let summary = self.summary;
+        let (density, per) =
+            summary.count_per_mm2.map_or((summary.count_per_megapixel, "megapixel"), |density| (density, "mm²"));
+        vec![
+            line("Count", Some(grouped(summary.count)), "The bubbles with a weight above 0."),
+            line("95% interval", Some(self.count_interval()), INTERVAL),
+            line(format!("Per {per}"), Some(significant(density, 4)), "The weighted count over the measured area."),
+            line(
+                "Covered area",
+                Some(percent(summary.covered_area)),
+                "Outlines over the measured area; overlaps count twice. This is not the gas fraction.",
+            ),
+            line(
+                "Gas fraction",
+                summary.gas_fraction.map(|share| format!("{} vol-%", significant(100.0 * share, 3))),
+                DEPTH,
+            ),
+            line(
+                "Interfacial area",
+                summary.interfacial_area_m2_per_m3.map(|area| format!("{} m²/m³", significant(area, 3))),
+                DEPTH,
+            ),
+        ]
+    }
+
+    fn means(&self) -> Vec<Line> {
+        let summary = self.summary;
+        vec![
+            line("D[1,0]", self.length(summary.mean_diameter), "The mean diameter."),
+            line(
+                "D[3,2]",
+                self.length(summary.d32),
+                "The Sauter mean: the diameter with the sample's ratio of volume to surface.",
+            ),
+            line(
+                "95% interval",
+                self.d32_interval(),
+                "Of D[3,2], by bootstrap-t. It covers sampling, and no fault of detection or scale.",
+            ),
+            line("D[4,3]", self.length(summary.d43), "The mean diameter, weighted by volume."),
+            line("Span", summary.span.map(|span| significant(span, 3)), "(Dv90 − Dv10) / Dv50."),
+        ]
+    }
+
+    fn percentiles(&self) -> Vec<Line> {
+        let summary = self.summary;
+        let by_number = [("Dn10", summary.dn10), ("Dn50", summary.dn50), ("Dn90", summary.dn90)];
+        let by_volume = [("Dv10", summary.dv10), ("Dv50", summary.dv50), ("Dv90", summary.dv90)];
+        let by_number =
+            by_number.map(|(name, value)| line(name, self.length(value), "This percentage of the bubbles is smaller."));
+        let by_volume = by_volume
+            .map(|(name, value)| line(name, self.length(value), "This percentage of the gas is in smaller bubbles."));
+        by_number.into_iter().chain(by_volume).collect()
+    }
+
+    fn sensitivity(&self) -> Vec<Line> {
+        const HELP: &str =
+            "If this differs much from the result, the result hangs on the threshold: check the outlines.";
+        let change = |other: f64, own: f64| {
+            if own > 0.0 { format!(" ({:+.1}%)", 100.0 * (other / own - 1.0)) } else { String::new() }
+        };
+        let lines = self.summary.sensitivity.iter().flat_map(|other| {
+            let count = grouped(other.count) + &change(other.count as f64, self.summary.count as f64);
+            let d32 = other.d32.map(|d32| self.measure.text(d32) + &change(d32, self.summary.d32.unwrap_or(0.0)));
+            [
+                line(format!("{:.2}: count", other.min_score), Some(count), HELP),
+                line(format!("{:.2}: D[3,2]", other.min_score), d32, HELP),
+            ]
+        });
+        lines.collect()
+    }
+
+    fn size_classes(&self) -> Vec<Line> {
+        let unit: Unit = self.measure.unit;
+        let bound = |length: f64| (length * self.measure.per_px) as f32;
+        let lines = self.summary.size_classes.iter().map(|class| {
+            let name = match class.below {
+                None => format!("{} {} and up", bound(class.from), unit.symbol()),
+                Some(below) if class.from == 0.0 => format!("Under {} {}", bound(below), unit.symbol()),
+                Some(below) => format!("{} to {} {}", bound(class.from), bound(below), unit.symbol()),
+            };
+            let shares = format!(
+                "{} · {:.1}% · {:.1}% vol",
+                grouped(class.count),
+                100.0 * class.number_share,
+                100.0 * class.volume_share
+            );
+            line(name, Some(shares), "The count, and the weighted share by number and by volume.")
+        });
+        lines.collect()
+    }
+}

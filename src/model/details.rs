@@ -1,0 +1,42 @@
+//! What the user says about a sample. All of it is free text.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Details {
+    /// Empty for the file's own name.
+    pub name: String,
+    pub date: String,
+    pub operator: String,
+    pub oil_grade: String,
+    pub temperature: String,
+    /// The user's own, as name and value.
+    pub fields: Vec<(String, String)>,
+    pub notes: String,
+}
+
+impl Details {
+    pub fn standard_fields(&mut self) -> [(&'static str, &mut String); 5] {
+        [
+            ("Name", &mut self.name),
+            ("Date", &mut self.date),
+            ("Operator", &mut self.operator),
+            ("Oil grade", &mut self.oil_grade),
+            ("Temperature", &mut self.temperature),
+        ]
+    }
+
+    /// A name that is none of the standard ones makes a field of the user's own.
+    pub fn set(&mut self, name: &str, value: &str) {
+        let is_named = |known: &str| known.eq_ignore_ascii_case(&name.replace(['_', '-'], " "));
+        if is_named("Notes") {
+            self.notes = value.to_owned();
+        } else if let Some((_, field)) = self.standard_fields().into_iter().find(|(known, _)| is_named(known)) {
+            *field = value.to_owned();
+        } else {
+            self.fields.retain(|(own, _)| own != name);
+            self.fields.push((name.to_owned(), value.to_owned()));
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The settings that a study's samples share.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Length, Quantity, Thresholds, Unit, scale};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recipe {
+    pub channel: Channel,
+    pub edge_rule: EdgeRule,
+    /// For samples with no scale of their own.
+    #[serde(deserialize_with = "optional_scale")]
+    pub um_per_px: Option<f64>,
+    /// Of the volume in which bubbles are seen.
+    #[serde(deserialize_with = "real_length")]
+    pub depth: Option<Length>,
+    /// The boundaries between classes, in any order.
+    pub size_classes: Vec<Length>,
+    pub thresholds: Thresholds,
+    pub display: Look,
+}
+
+/// What is made of a colour picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    #[default]
+    Brightness,
+    Red,
+    Green,
+    Blue,
+}
+
+impl Channel {
+    pub const ALL: [Self; 4] = [Self::Brightness, Self::Red, Self::Green, Self::Blue];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Brightness => "Brightness",
+            Self::Red => "Red",
+            Self::Green => "Green",
+            Self::Blue => "Blue",
+        }
+    }
+
+    pub fn weights(self) -> [f32; 3] {
+        match self {
+            Self::Brightness => [0.299, 0.587, 0.114],
+            Self::Red => [1.0, 0.0, 0.0],
+            Self::Green => [0.0, 1.0, 0.0],
+            Self::Blue => [0.0, 0.0, 1.0],
+        }
+    }
+}
+
+/// What becomes of a bubble that the frame or the region cuts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EdgeRule {
+    /// Only whole ones count, each weighted by how likely one of its size was to be cut.
+    #[default]
+    Whole,
+    #[serde(alias = "center")]
+    Centre,
+    All,
+}
+
+impl EdgeRule {
+    pub const ALL: [Self; 3] = [Self::Whole, Self::Centre, Self::All];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Whole => "Whole, corrected",
+            Self::Centre => "Centre inside",
+            Self::All => "All",
+        }
+    }
+}
+
+/// How results are shown. None of it changes one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Look {
+    pub unit: Unit,
+    pub stretch: Stretch,
+    pub colour_by: Option<Quantity>,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { unit: Unit::Um, stretch: Stretch::Off, colour_by: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stretch {
+    Off,
+    /// Each picture's own darkest and brightest parts.
+    Auto,
+    /// What is shown as black and as white, from 0 to 1.
+    Levels([f64; 2]),
+}
+
+impl Stretch {
+    /// `tones` are the picture's, from [`super::Frame::tones`].
+    pub fn levels(self, tones: &[f32]) -> [f32; 2] {
+        match self {
+            Self::Levels(levels) => levels.map(|level| level as f32),
+            // The outermost thousandth would let one hot pixel undo the stretch.
+            Self::Auto if tones.first() < tones.last() => {
+                [tones[tones.len() / 1000], tones[tones.len() - 1 - tones.len() / 1000]]
+            }
+            Self::Off | Self::Auto => [0.0, 1.0],
+        }
+    }
+}
+
+fn optional_scale<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    #[derive(Deserialize)]
+    struct Checked(#[serde(deserialize_with = "scale::checked")] f64);
+    Ok(Option::<Checked>::deserialize(deserializer)?.map(|checked| checked.0))
+}
+
+fn real_length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Length>, D::Error> {
+    match Option::<Length>::deserialize(deserializer)? {
+        Some(Length { unit: Unit::Px, .. }) => Err(serde::de::Error::custom("the depth needs a unit, as in \"2 mm\"")),
+        length => Ok(length),
+    }
+}

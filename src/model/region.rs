@@ -1,0 +1,85 @@
+//! The shapes that say which part of a picture is measured.
+
+use std::f32::consts::TAU;
+
+use serde::{Deserialize, Serialize};
+
+/// Its area is within 0.01% of the circle's.
+const CIRCLE_CORNERS: usize = 256;
+
+/// What is measured is all included patches, or the frame if there are none, less all others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Patch {
+    pub shape: Shape,
+    pub is_included: bool,
+}
+
+/// In the picture's pixels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Shape {
+    /// Two opposite corners.
+    Rectangle([[f32; 2]; 2]),
+    Circle {
+        centre: [f32; 2],
+        radius: f32,
+    },
+    Polygon(Vec<[f32; 2]>),
+}
+
+impl Shape {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Rectangle(_) => "Rectangle",
+            Self::Circle { .. } => "Circle",
+            Self::Polygon(_) => "Polygon",
+        }
+    }
+
+    pub fn corners(&self) -> Vec<[f32; 2]> {
+        match self {
+            &Self::Rectangle([a, b]) => vec![a, [b[0], a[1]], b, [a[0], b[1]]],
+            &Self::Circle { centre: [x, y], radius } => {
+                let angles = (0..CIRCLE_CORNERS).map(|corner| corner as f32 * TAU / CIRCLE_CORNERS as f32);
+                angles.map(|angle| [x + radius * angle.cos(), y + radius * angle.sin()]).collect()
+            }
+            Self::Polygon(corners) => corners.clone(),
+        }
+    }
+
+    /// The points by which it is reshaped.
+    pub fn handles(&self) -> Vec<[f32; 2]> {
+        let step = if matches!(self, Self::Circle { .. }) { CIRCLE_CORNERS / 4 } else { 1 };
+        self.corners().into_iter().step_by(step).collect()
+    }
+
+    pub fn move_handle(&mut self, handle: usize, [x, y]: [f32; 2]) {
+        match self {
+            Self::Rectangle(corners) => {
+                corners[usize::from(matches!(handle, 1 | 2))][0] = x;
+                corners[usize::from(handle >= 2)][1] = y;
+            }
+            Self::Circle { centre, radius } => *radius = (x - centre[0]).hypot(y - centre[1]),
+            Self::Polygon(corners) => corners.iter_mut().skip(handle).take(1).for_each(|corner| *corner = [x, y]),
+        }
+    }
+
+    pub fn shift(&mut self, [across, down]: [f32; 2]) {
+        let points = match self {
+            Self::Rectangle(corners) => corners.as_mut_slice(),
+            Self::Circle { centre, .. } => std::slice::from_mut(centre),
+            Self::Polygon(corners) => corners,
+        };
+        points.iter_mut().for_each(|[x, y]| (*x, *y) = (*x + across, *y + down));
+    }
+
+    /// Whether a ray from `point` crosses `corners`' closed path an odd number of times.
+    pub fn encloses(corners: &[[f32; 2]], [x, y]: [f32; 2]) -> bool {
+        let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+        let crosses = |(a, b): &(&[f32; 2], &[f32; 2])| {
+            (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0])
+        };
+        edges.filter(crosses).count() % 2 == 1
+    }
+}

@@ -1,0 +1,92 @@
+//! A study with its undo and redo. Every change goes through here, so every change can be undone.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Found, Study};
+
+struct Step {
+    name: &'static str,
+    study: Study,
+}
+
+#[derive(Default)]
+pub struct History {
+    present: Study,
+    past: Vec<Step>,
+    future: Vec<Step>,
+    /// While a drag or a run of typing lasts, changes of the last step's name join it.
+    is_in_gesture: bool,
+}
+
+impl History {
+    pub fn new(study: Study) -> Self {
+        Self { present: study, ..Self::default() }
+    }
+
+    pub fn study(&self) -> &Study {
+        &self.present
+    }
+
+    /// `name` completes "Undo …". A change that changes nothing leaves no step.
+    pub fn edit(&mut self, name: &'static str, change: impl FnOnce(&mut Study)) {
+        let mut changed = self.present.clone();
+        change(&mut changed);
+        if changed == self.present {
+            return;
+        }
+        let before = std::mem::replace(&mut self.present, changed);
+        if !(self.is_in_gesture && self.next_undo() == Some(name)) {
+            self.past.push(Step { name, study: before });
+        }
+        self.future.clear();
+        self.is_in_gesture = true;
+    }
+
+    pub fn end_gesture(&mut self) {
+        self.is_in_gesture = false;
+    }
+
+    /// A result that arrives is no step: the user did nothing.
+    pub fn set_result(&mut self, path: &Path, found: Arc<Found>) {
+        if let Some(sample) = self.present.sample_mut(path) {
+            sample.found = Some(found);
+        }
+    }
+
+    pub fn next_undo(&self) -> Option<&'static str> {
+        self.past.last().map(|step| step.name)
+    }
+
+    pub fn next_redo(&self) -> Option<&'static str> {
+        self.future.last().map(|step| step.name)
+    }
+
+    pub fn undo(&mut self) {
+        if let Some(step) = self.past.pop().map(|step| self.exchange(step)) {
+            self.future.push(step);
+        }
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(step) = self.future.pop().map(|step| self.exchange(step)) {
+            self.past.push(step);
+        }
+    }
+
+    /// Results that arrived since the step was taken stay, where it lacks its own.
+    fn exchange(&mut self, Step { name, mut study }: Step) -> Step {
+        let results: HashMap<_, _> =
+            self.present.samples.iter().filter_map(|sample| Some((&sample.path, sample.found.as_ref()?))).collect();
+        for sample in study.samples.iter_mut().filter(|sample| sample.current_result(&study.recipe).is_none()) {
+            if let Some(&found) =
+                results.get(&sample.path).filter(|found| found.preparation == sample.preparation(&study.recipe))
+            {
+                Arc::make_mut(sample).found = Some(found.clone());
+            }
+        }
+        self.is_in_gesture = false;
+        Step { name, study: std::mem::replace(&mut self.present, study) }
+    }
+}

@@ -1,0 +1,47 @@
+//! What the app remembers from one study to the next.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::study_file::parse;
+use super::write_file;
+use crate::model::{Problem, Scale};
+use crate::source;
+
+const FILE_NAME: &str = "preferences.json";
+const MOST_RECENT: usize = 8;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    /// Studies, pictures and folders, newest first.
+    pub recent: Vec<PathBuf>,
+    /// By the name of the lens.
+    pub scales: BTreeMap<String, Scale>,
+}
+
+impl Preferences {
+    pub fn read(folder: &Path) -> Result<Self, Problem> {
+        let path = folder.join(FILE_NAME);
+        if path.exists() { parse(&path, &source::read_text(&path, 1)?) } else { Ok(Self::default()) }
+    }
+
+    /// Reads them afresh first, so that two windows do not undo each other's changes.
+    pub fn update(folder: &Path, change: impl FnOnce(&mut Self)) -> Result<Self, Problem> {
+        let mut preferences = Self::read(folder)?;
+        change(&mut preferences);
+        fs::create_dir_all(folder).map_err(|error| Problem::writing(folder, &error))?;
+        write_file(&folder.join(FILE_NAME), &[], |out| Ok(serde_json::to_writer_pretty(out, &preferences)?))?;
+        Ok(preferences)
+    }
+
+    pub fn remember(&mut self, path: PathBuf) {
+        self.recent.retain(|older| *older != path);
+        // JSON holds only Unicode.
+        self.recent.splice(..0, path.to_str().is_some().then_some(path));
+        self.recent.truncate(MOST_RECENT);
+    }
+}

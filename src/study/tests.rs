@@ -1,0 +1,200 @@
+//! Seeded runs of random edits, and the files that studies and recipes are kept in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::*;
+use crate::analysis::Verdict;
+use crate::model::{Bubble, EdgeRule, Length, Outline, Patch, Quantity, Scale, Shape, Stretch, Unit};
+
+const TEXTS: [&str; 5] = ["", "زيت هيدروليكي", "液压油 46", "=1+1", "two\n\"lines\"\\"];
+
+fn bubble(random: &mut Rng) -> Bubble {
+    let outline = Outline::stretched(
+        300.0 * random.f32(),
+        200.0 * random.f32(),
+        2.0 + 15.0 * random.f32(),
+        [0.3 * random.f32(), 0.1],
+    );
+    Bubble {
+        outline,
+        score: random.f32(),
+        sharpness: random.f32(),
+        contrast: random.f32(),
+        support: 1.0,
+        profile: [random.f32(); _],
+    }
+}
+
+fn sample(path: PathBuf, random: &mut Rng) -> Arc<Sample> {
+    let found =
+        Found { frame_size: [300, 200], bubbles: (0..30).map(|_| bubble(random)).collect(), ..Found::default() };
+    Arc::new(Sample { found: Some(Arc::new(found)), ..Sample::new(path) })
+}
+
+fn study(folder: &Path, random: &mut Rng) -> Study {
+    Study {
+        samples: ["a.png", "day 2/气泡.png", "../b.png"]
+            .map(|name| sample(absolute(&folder.join(name)), random))
+            .into(),
+        ..Study::default()
+    }
+}
+
+fn edit_at_random(study: &mut Study, folder: &Path, random: &mut Rng) {
+    let index = random.usize(..study.samples.len());
+    let measurement = Measurement::new(&study.samples[index], &study.recipe, None).ok();
+    let some: Vec<_> = measurement
+        .iter()
+        .flat_map(|m| m.selection.candidates().iter().copied())
+        .filter(|_| random.u8(..5) == 0)
+        .collect();
+    let (recipe, sample) = (&mut study.recipe, Arc::make_mut(&mut study.samples[index]));
+    let (text, point) =
+        (TEXTS[random.usize(..TEXTS.len())], |random: &mut Rng| [300.0 * random.f32(), 200.0 * random.f32()]);
+    match random.u8(..15) {
+        0 => sample.add_bubble(bubble(random)),
+        1 => sample.delete_bubbles(&some),
+        2 => measurement.iter().for_each(|m| sample.restore_bubbles(&some, m.selection.limits())),
+        3 => some.iter().take(1).for_each(|one| sample.reshape_bubble(one, bubble(random).outline)),
+        4 => sample.scale = Scale::new(10.0 * random.f64(), text),
+        5 => sample
+            .region
+            .push(Patch { shape: Shape::Polygon((0..5).map(|_| point(random)).collect()), is_included: random.bool() }),
+        6 => sample.region.push(Patch {
+            shape: Shape::Circle { centre: point(random), radius: 90.0 * random.f32() },
+            is_included: true,
+        }),
+        7 => sample.details.set(["Name", "Notes", "oil_grade", "Batch"][random.usize(..4)], text),
+        8 => sample.background = Some(folder.join("blank.png")),
+        9 => recipe.thresholds.min_score = random.f64(),
+        10 => {
+            recipe.thresholds.max_diameter =
+                Length::new(50.0 * random.f64(), [Unit::Px, Unit::Um, Unit::Mm][random.usize(..3)])
+        }
+        11 => {
+            (recipe.edge_rule, recipe.depth) = (EdgeRule::ALL[random.usize(..3)], Length::new(random.f64(), Unit::Mm))
+        }
+        12 => {
+            (recipe.display.stretch, recipe.display.colour_by) =
+                (Stretch::Levels([random.f64() / 2.0, 0.9]), Some(Quantity::Score))
+        }
+        13 if study.samples.len() > 1 => drop(study.samples.remove(index)),
+        _ => study.samples.push(self::sample(folder.join(format!("{}.png", random.u64(..))), random)),
+    }
+}
+
+#[test]
+fn any_run_of_edits_undone_gives_the_start_and_redone_gives_the_end() {
+    for seed in 0..40 {
+        let (mut random, folder) = (Rng::with_seed(seed), Path::new("/lab"));
+        let start = study(folder, &mut random);
+        let mut history = History::new(start.clone());
+        for _ in 0..40 {
+            match random.u8(..10) {
+                0 => history.undo(),
+                1 => history.redo(),
+                2..6 => history.end_gesture(),
+                _ => history
+                    .edit(["this", "that"][random.usize(..2)], |study| edit_at_random(study, folder, &mut random)),
+            }
+        }
+        history.edit("last", |study| study.recipe.size_classes.extend(Length::new(1.0, Unit::Px)));
+        let end = history.study().clone();
+        (0..41).for_each(|_| history.undo());
+        assert!(*history.study() == start && end != start, "seed {seed}");
+        (0..41).for_each(|_| history.redo());
+        assert!(*history.study() == end, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_result_that_arrives_is_no_step_and_outlives_undo() {
+    let mut history = History::new(Study { samples: vec![Arc::new(Sample::new("a.png".into()))], ..Study::default() });
+    history.edit("the threshold", |study| study.recipe.thresholds.min_score = 0.9);
+    history.set_result(Path::new("a.png"), Arc::default());
+    history.undo();
+    assert!(history.next_undo().is_none() && history.study().samples[0].found.is_some());
+}
+
+#[test]
+fn save_then_open_gives_the_same_study_and_recipe() {
+    let folder = tempfile::tempdir().unwrap();
+    let [study_path, recipe_path] = ["day.bubblestudy", "day.toml"].map(|name| folder.path().join(name));
+    for seed in 0..40 {
+        let mut random = Rng::with_seed(seed);
+        let mut study = study(folder.path(), &mut random);
+        (0..seed).for_each(|_| edit_at_random(&mut study, folder.path(), &mut random));
+        save_study(&study_path, &study).unwrap();
+        assert!(open_study(&study_path).unwrap() == study, "seed {seed}");
+        save_recipe(&recipe_path, &study.recipe).unwrap();
+        assert_eq!(read_recipe(&recipe_path).unwrap(), study.recipe);
+    }
+}
+
+#[test]
+fn corrections_hold_under_any_thresholds() {
+    let mut random = Rng::with_seed(5);
+    let (mut sample, mut recipe) =
+        (sample("a.png".into(), &mut random), crate::model::Recipe { edge_rule: EdgeRule::All, ..Default::default() });
+    let before = Measurement::new(&sample, &recipe, None).unwrap();
+    let [counted, left_out] = [true, false]
+        .map(|has_row| before.selection.verdicts().iter().position(|one| one.has_row() == has_row).unwrap());
+    let (candidates, edited) = (before.selection.candidates(), Arc::make_mut(&mut sample));
+    edited.delete_bubbles(&[candidates[counted]]);
+    edited.restore_bubbles(&[candidates[left_out]], before.selection.limits());
+    edited.add_bubble(Bubble { outline: Outline::circle(150.0, 100.0, 40.0), ..Bubble::default() });
+    for min_score in [0.0, 0.5, 1.0] {
+        recipe.thresholds.min_score = min_score;
+        let after = Measurement::new(&sample, &recipe, Some(&before)).unwrap();
+        assert_eq!(
+            [counted, left_out, 30].map(|index| after.selection.verdicts()[index]),
+            [Verdict::Deleted, Verdict::Counted, Verdict::Counted]
+        );
+    }
+
+    let now = Measurement::new(&sample, &recipe, None).unwrap();
+    let edited = Arc::make_mut(&mut sample);
+    edited.delete_bubbles(&[now.selection.candidates()[30]]);
+    edited.restore_bubbles(&[now.selection.candidates()[counted]], before.selection.limits());
+    assert_eq!(edited.corrections.len(), 1, "taking a correction back leaves none");
+}
+
+#[test]
+fn no_damage_to_a_study_makes_opening_or_measuring_panic() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(6));
+    let (path, mut study) = (folder.path().join("day.bubblestudy"), study(folder.path(), &mut random));
+    (0..30).for_each(|_| edit_at_random(&mut study, folder.path(), &mut random));
+    save_study(&path, &study).unwrap();
+    let (whole, mut opened) = (fs::read_to_string(&path).unwrap(), 0);
+    let numbers: Vec<_> = whole.match_indices(['.', '3']).map(|(place, _)| place).collect();
+    for _ in 0..300 {
+        let (mut text, place) = (whole.clone(), numbers[random.usize(..numbers.len())]);
+        text.replace_range(place..=place, ["e30", "99999999", "0e-", "\"", "-", "0"][random.usize(..6)]);
+        fs::write(&path, text).unwrap();
+        for study in open_study(&path).iter() {
+            let measurements =
+                study.samples.iter().filter_map(|sample| Measurement::new(sample, &study.recipe, None).ok());
+            opened += measurements.map(|measurement| measurement.summary().count).count().min(1);
+        }
+    }
+    assert!((30..290).contains(&opened), "{opened}");
+}
+
+#[test]
+fn an_autosave_is_offered_only_once_its_window_has_gone() {
+    let folder = tempfile::tempdir().unwrap();
+    let study = study(folder.path(), &mut Rng::with_seed(7));
+    let window = Recovery::create(folder.path()).unwrap();
+    window.save(&study, Some(Path::new("/lab/day.bubblestudy"))).unwrap();
+    assert!(Recovery::find_abandoned(folder.path()).unwrap().is_none());
+    drop(window);
+    // Another test's child process holds a copy of the lock between its fork and its exec.
+    let abandoned = (0..100_000).find_map(|_| Recovery::find_abandoned(folder.path()).unwrap()).unwrap();
+    assert!(abandoned.study == study && abandoned.home == Some("/lab/day.bubblestudy".into()));
+    abandoned.recovery.discard();
+    assert_eq!(fs::read_dir(folder.path().join("recovery")).unwrap().count(), 0);
+}

@@ -1,0 +1,209 @@
+//! Recipes, circle files and studies, as users keep, move, edit and break them.
+
+use std::fs;
+
+use crate::lab::{Lab, Run};
+use crate::scene::Scene;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1");
+
+/// The text as Notepad, Excel and PowerShell save it.
+fn as_windows_saves(text: &str) -> [Vec<u8>; 5] {
+    let text = text.replace('\n', "\r\n");
+    let marked = format!("\u{feff}{text}");
+    let little = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let western = text.chars().map(|letter| letter as u8).collect();
+    [
+        little(&marked),
+        little(&text),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        western,
+        marked.into_bytes(),
+    ]
+}
+
+#[test]
+fn recipes_from_windows_give_the_same_result_as_clean_ones() {
+    let lab = Lab::new();
+    lab.photo("a.png");
+    let clean = lab
+        .run("detect a.png --um-per-px 2.5 --min-score 0.45 --min-diameter 47.5um --save-recipe clean.toml --csv -")
+        .quiet()
+        .out;
+    assert!((3..12).contains(&clean.lines().count()));
+    assert_eq!(lab.run("detect a.png --recipe clean.toml --csv -").quiet().out, clean);
+    for bytes in as_windows_saves(
+        "\n\num_per_px = 2,5 # 5×, ring light\n\n[thresholds]\nmin_score=0,45\nmin_diameter = \"47,5 µm\"\n\n",
+    ) {
+        lab.write("r.toml", bytes);
+        assert_eq!(lab.run("detect a.png --recipe r.toml --csv -").quiet().out, clean);
+    }
+    assert_eq!(
+        lab.run("detect a.png --recipe r.toml --min-diameter 1 --csv -").quiet().table().0.len(),
+        12,
+        "a flag wins"
+    );
+}
+
+#[test]
+fn circles_from_spreadsheets_give_the_same_result_as_clean_ones() {
+    let lab = Lab::new();
+    lab.save("a.png", &Scene { width: 100, height: 60, bubbles: vec![[20.5, 30.0, 9.5], [70.0, 30.5, 12.0]] });
+    lab.write("c.csv", "20.5,30,9.5\n70,30.5,12\n");
+    let clean = lab.run("detect a.png --circles c.csv --csv -").quiet().out;
+    let dialects = [
+        ";;\n20,5;30;9,5\n;;\n\n70;30,5;12;note\n",
+        "sep=;\n20,5;30;9,5\n70;30,5;12",
+        "20,5\t30\t9,5\n70\t30,5\t12\n",
+        "\"20,5\",30,\"9,5\"\n,,\n70,\"30,5\",12\n",
+    ];
+    for (text, bytes) in dialects.into_iter().flat_map(|text| as_windows_saves(text).map(|bytes| (text, bytes))) {
+        lab.write("c.csv", bytes);
+        assert_eq!(lab.run("detect a.png --circles c.csv --csv -").quiet().out, clean, "{text:?}");
+    }
+}
+
+#[test]
+fn a_broken_or_newer_recipe_is_refused_with_its_line_and_never_overwritten() {
+    let lab = Lab::new();
+    lab.photo("a.png");
+    for (text, message) in [
+        (
+            "format = 1\n\n[thresholds]\nmin_scor = 0.4\n",
+            "line 4 has the unknown word `min_scor`. The nearest is `min_score`",
+        ),
+        ("chanel = \"red\"", "line 1 has the unknown word `chanel`. The nearest is `channel`"),
+        ("\nedge_rule = \"center inside\"", "line 2 has the unknown word `center inside`. The nearest is `cent"),
+        ("[thresholds]\nmin_score = 50", "line 2: 50 is not from 0 to 1"),
+        ("[thresholds]\nmin_diameter = \"5 inch\"", "line 2: \"inch\" is not a unit"),
+        ("depth = 2", "line 1: the depth needs a unit"),
+        ("um_per_px;2,5", "line 1: "),
+        ("new_key = [\nformat = 2", "it has format 2, and this version reads up to 1. Update Bubblescope"),
+        (&"#".repeat(1 << 21), "it is larger than the limit of 1 MiB"),
+    ] {
+        lab.write("r.toml", text);
+        lab.run("detect a.png --recipe r.toml").says(1, &format!("error: r.toml: {message}"));
+        lab.run("detect a.png --save-recipe r.toml").says(1, "error: r.toml: it is not overwritten, because");
+        assert!(lab.read("r.toml") == text);
+    }
+}
+
+#[test]
+fn a_broken_or_newer_study_is_refused_with_its_line_and_never_overwritten() {
+    let lab = Lab::new();
+    lab.photo("a.png");
+    lab.run("detect a.png --save-study s.bubblestudy").quiet();
+    let whole = lab.read("s.bubblestudy");
+    lab.run("detect a.png --json s.bubblestudy").says(1, "it is a study, which no export overwrites");
+    for (text, message) in [
+        (
+            whole.replace("\"bubblescope_study\": 1", "\"bubblescope_study\": 2, \"more\": 0"),
+            "it has format 2".to_owned(),
+        ),
+        (
+            whole.replace("\"edge_rule\"", "\"edge_rul\""),
+            "line 7 has the unknown word `edge_rul`. The nearest is `edge_rule`".to_owned(),
+        ),
+        (whole.lines().take(20).collect::<Vec<_>>().join("\n"), "line 20: the file ends too early".to_owned()),
+    ] {
+        lab.write("s.bubblestudy", &text);
+        lab.run("detect s.bubblestudy").says(1, &format!("error: s.bubblestudy: {message}"));
+        lab.run("detect a.png --save-study s.bubblestudy").says(1, "it is not overwritten");
+        assert_eq!(lab.read("s.bubblestudy"), text);
+    }
+}
+
+#[test]
+fn a_study_follows_its_folder_and_says_when_an_input_is_missing_or_changed() {
+    let lab = Lab::new();
+    lab.photo("day/photos/a.png");
+    let summary =
+        lab.run("detect day/photos --um-per-px 2 --save-study day/s.bubblestudy --json -").quiet().json()["summary"]
+            .take();
+    let reopened = |path: &str| lab.run(&format!("detect {path} --json -"));
+    fs::copy(lab.path("day/s.bubblestudy"), lab.path("alone/s.bubblestudy")).unwrap();
+    assert_eq!(reopened("alone/s.bubblestudy").quiet().json()["summary"], summary);
+    fs::rename(lab.path("day"), lab.path("moved")).unwrap();
+    assert_eq!(reopened("moved/s.bubblestudy").quiet().json()["summary"], summary);
+    assert_eq!(reopened("alone/s.bubblestudy").says(0, "a.png: it is missing").json()["summary"], summary);
+
+    lab.save("moved/photos/a.png", &Scene::grid(80, 80, 1));
+    assert_eq!(
+        reopened("moved/s.bubblestudy").says(0, "a.png: it has changed since it was measured").json()["summary"],
+        summary
+    );
+    assert_eq!(reopened("moved/s.bubblestudy --detect-again").quiet().json()["summary"]["count"], 4);
+}
+
+#[test]
+fn samples_with_and_without_a_scale_are_not_pooled() {
+    let lab = Lab::new();
+    lab.photo("a.png");
+    lab.photo("b.png");
+    lab.run("detect a.png b.png --save-study s.bubblestudy").quiet();
+    lab.write(
+        "s.bubblestudy",
+        lab.read("s.bubblestudy").replacen("\"scale\": null", r#""scale": {"um_per_px": 2, "origin": "Typed"}"#, 1),
+    );
+    let json = lab.run("detect s.bubblestudy --json -").says(0, "b.png: it has no scale and others have one").json();
+    assert!(
+        json["summary"].is_null()
+            && json["samples"][0]["summary"]["unit"] == "um"
+            && json["samples"][1]["summary"]["unit"] == "px"
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_process_killed_in_mid_save_leaves_the_old_study_whole() {
+    let lab = Lab::new();
+    lab.photo("a.png");
+    lab.run("detect a.png --save-study s.bubblestudy").quiet();
+    let saved = lab.read("s.bubblestudy");
+    // Past this size of file, the system kills the process in the middle of its write.
+    let script = format!(
+        "ulimit -f 2; exec '{}' detect s.bubblestudy --min-score 0.9 --save-study s.bubblestudy",
+        env!("CARGO_BIN_EXE_bubblescope")
+    );
+    let run = Run::of(std::process::Command::new("sh").args(["-c", &script]).current_dir(lab.path(".")));
+    assert_eq!((run.code, lab.read("s.bubblestudy")), (None, saved));
+    lab.run("detect s.bubblestudy --min-score 0.9 --save-study s.bubblestudy").quiet();
+    assert_eq!(lab.run("detect s.bubblestudy --json -").quiet().json()["settings"]["thresholds"]["min_score"], 0.9);
+}
+
+/// Every later version must pass this with the fixtures as they are.
+#[test]
+fn format_1_opens_whole() {
+    let lab = Lab::new();
+    for name in ["study.bubblestudy", "recipe.toml"] {
+        fs::copy(format!("{FIXTURES}/{name}"), lab.path(name)).unwrap();
+    }
+    let json = lab.run("detect study.bubblestudy --json -").says(0, "it is missing").json();
+    assert_holds(
+        &json,
+        &serde_json::from_str(&fs::read_to_string(format!("{FIXTURES}/expected.json")).unwrap()).unwrap(),
+        "",
+    );
+    assert_eq!(lab.run("detect study.bubblestudy --recipe recipe.toml --json -").says(0, "it is missing").json(), json);
+}
+
+/// Later versions may add keys.
+fn assert_holds(got: &serde_json::Value, wanted: &serde_json::Value, place: &str) {
+    match wanted {
+        serde_json::Value::Object(keys) => {
+            keys.iter().for_each(|(key, wanted)| assert_holds(&got[key], wanted, &format!("{place}/{key}")))
+        }
+        serde_json::Value::Array(items) => {
+            assert_eq!(got.as_array().map(Vec::len), Some(items.len()), "{place}");
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(index, wanted)| assert_holds(&got[index], wanted, &format!("{place}/{index}")));
+        }
+        serde_json::Value::Number(number) => {
+            let (got, wanted) = (got.as_f64().unwrap(), number.as_f64().unwrap());
+            assert!((got - wanted).abs() <= 1e-5 * wanted.abs(), "{place} is {got}, not {wanted}");
+        }
+        _ => assert_eq!(got, wanted, "{place}"),
+    }
+}
