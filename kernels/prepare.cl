@@ -96,6 +96,7 @@ kernel void scaling(global const ulong2 *parts, int part_count, int count, globa
 
 // One work-item per pixel of a tile, which starts at `origin` in `plane`. The edge repeats.
 // input: the network's first slot (see convolve.cl), in which the tile starts at cell `first`.
+//        Each cell holds a square of PATCH x PATCH pixels, row by row.
 kernel void cut(global const ushort *plane, int2 size, global const float2 *scale, int2 origin,
                 int2 tile, global float *input, int first)
 {
@@ -103,7 +104,11 @@ kernel void cut(global const ushort *plane, int2 size, global const float2 *scal
     if (any(at >= tile)) return;
     const int2 from = min(origin + at, size - 1);
     const float value = plane[from.y * size.x + from.x];
-    input[first + (at.y + 1) * (tile.x + 2) + at.x + 1] = (value - scale->x) * scale->y;
+    enum { CHANNELS = PATCH * PATCH, LANES = CHANNELS < 4 ? 1 : 4 };
+    const int2 cell = at / PATCH + 1, cells = tile / PATCH + 2;
+    const int channel = at.y % PATCH * PATCH + at.x % PATCH;
+    const int place = first * (CHANNELS / LANES) + (channel / LANES * cells.y + cell.y) * cells.x + cell.x;
+    input[place * LANES + channel % LANES] = (value - scale->x) * scale->y;
 }
 
 // One work-item per word. Drivers' own fills differ widely in speed.

@@ -53,8 +53,15 @@ pub fn cautions(parts: &[Part], recipe: &Recipe, sizes: &Sizes, d32_interval: Op
         warn("One bubble holds much of the volume", advice);
     }
 
-    let counted = parts.iter().flat_map(|part| part.selection.counted());
-    let near_floor = counted.filter(|(_, candidate)| candidate.value(Quantity::Diameter) < NEAR_FLOOR_PX).count();
+    let near_floor = match parts {
+        // The sizes are sorted, which spares the window a pass over every candidate.
+        [only] => sizes.between(0.0, f64::from(NEAR_FLOOR_PX) * only.um_per_px.unwrap_or(1.0)).len(),
+        _ => parts
+            .iter()
+            .flat_map(|part| part.selection.counted())
+            .filter(|(_, one)| one.value(Quantity::Diameter) < NEAR_FLOOR_PX)
+            .count(),
+    };
     if near_floor as f64 > MOST_NEAR_FLOOR * count as f64 {
         let advice = format!(
             "{} are under {NEAR_FLOOR_PX} px across, so smaller ones are probably missed. Magnify more.",

@@ -70,20 +70,26 @@ impl Sizes {
     }
 
     /// Each bubble stands at the middle of its own share, with straight lines between neighbours.
-    pub fn percentile(&self, basis: Basis, share: f64) -> Option<f64> {
-        let wanted = share * self.total(basis);
-        let (mut passed, mut previous) = (0.0, None);
-        for size in &self.sorted {
-            let middle = passed + size.amount(basis) / 2.0;
-            if middle >= wanted {
-                let between = |(place, diameter): (f64, f64)| {
-                    diameter + (wanted - place) / (middle - place) * (size.diameter - diameter)
-                };
-                return Some(previous.map_or(size.diameter, between));
+    /// The shares must rise.
+    pub fn percentiles<const N: usize>(&self, basis: Basis, shares: [f64; N]) -> [Option<f64>; N] {
+        let mut passed = 0.0;
+        let stands = self.sorted.iter().map(|size| {
+            passed += size.amount(basis);
+            (passed - size.amount(basis) / 2.0, size.diameter)
+        });
+        let (mut stands, mut below) = (stands.peekable(), None);
+        shares.map(|share| {
+            let wanted = share * self.total(basis);
+            while let Some(stand) = stands.next_if(|&(place, _)| place < wanted) {
+                below = Some(stand);
             }
-            (passed, previous) = (passed + size.amount(basis), Some((middle, size.diameter)));
-        }
-        previous.map(|(_, diameter)| diameter)
+            match (below, stands.peek().copied()) {
+                (Some((from, smaller)), Some((to, larger))) => {
+                    Some(smaller + (wanted - from) / (to - from) * (larger - smaller))
+                }
+                (below, above) => below.or(above).map(|(_, diameter)| diameter),
+            }
+        })
     }
 
     /// From `least` up to, but not including, `most`.
@@ -114,11 +120,11 @@ mod tests {
             assert!((sizes.mean(p, q).unwrap() - wanted).abs() < 5e-5, "D[{p},{q}]");
         }
         assert_eq!(
-            [0.05, 0.2, 0.5, 0.8, 0.99].map(|share| sizes.percentile(Basis::Number, share).unwrap()),
+            sizes.percentiles(Basis::Number, [0.05, 0.2, 0.5, 0.8, 0.99]).map(Option::unwrap),
             [10.0, 15.0, 30.0, 70.0, 100.0]
         );
         // Of 1,100,000 in all, the last two stand at 68,000 and 600,000.
-        assert!((sizes.percentile(Basis::Volume, 0.5).unwrap() - (40.0 + 60.0 * 482.0 / 532.0)).abs() < 1e-9);
+        assert!((sizes.percentiles(Basis::Volume, [0.5])[0].unwrap() - (40.0 + 60.0 * 482.0 / 532.0)).abs() < 1e-9);
         assert_eq!(sizes.share(sizes.between(20.0, 40.0), Basis::Number), 0.4);
     }
 
@@ -127,6 +133,6 @@ mod tests {
         let weighted: Sizes = [(10.0, 2.0), (30.0, 1.0)].into_iter().collect();
         let repeated: Sizes = [(10.0, 1.0), (10.0, 1.0), (30.0, 1.0)].into_iter().collect();
         assert_eq!(weighted.mean(3, 2), repeated.mean(3, 2));
-        assert_eq!((Sizes::default().mean(3, 2), Sizes::default().percentile(Basis::Number, 0.5)), (None, None));
+        assert_eq!((Sizes::default().mean(3, 2), Sizes::default().percentiles(Basis::Number, [0.5])[0]), (None, None));
     }
 }

@@ -100,7 +100,7 @@ impl Summary {
         let area: f64 = parts.iter().map(|part| part.square_pixels * part.unit_per_px().powi(2)).sum();
         let volume = recipe.depth.and_then(|depth| depth.in_um()).filter(|_| is_calibrated).map(|depth| depth * area);
         let [[dn10, dn50, dn90], [dv10, dv50, dv90]] =
-            [Basis::Number, Basis::Volume].map(|basis| [0.1, 0.5, 0.9].map(|share| sizes.percentile(basis, share)));
+            [Basis::Number, Basis::Volume].map(|basis| sizes.percentiles(basis, [0.1, 0.5, 0.9]));
         let d32_interval = d32_interval(&sizes);
         Self {
             count: sizes.all().len(),
@@ -125,7 +125,7 @@ impl Summary {
             gas_fraction: volume.map(|volume| PI / 6.0 * sizes.moment(3) / volume),
             interfacial_area_m2_per_m3: volume.map(|volume| PI * sizes.moment(2) / volume * 1e6),
             size_classes: size_classes(parts, recipe, &sizes),
-            sensitivity: [-SCORE_STEP, SCORE_STEP].map(|step| sensitivity(parts, recipe.thresholds.min_score + step)),
+            sensitivity: sensitivity(parts, recipe.thresholds.min_score),
             warnings: cautions(parts, recipe, &sizes, d32_interval),
             sizes,
         }
@@ -154,19 +154,26 @@ fn size_classes(parts: &[Part], recipe: &Recipe, sizes: &Sizes) -> Vec<SizeClass
     boundaries.array_windows().map(class).collect()
 }
 
-fn sensitivity(parts: &[Part], min_score: f64) -> Sensitivity {
-    // Rounded, so that it is the very threshold that a user would type.
-    let min_score = (min_score.clamp(0.0, 1.0) * 1e9).round() / 1e9;
-    let (mut count, mut surface, mut volume) = (0, 0.0, 0.0);
+/// For the score threshold a step lower and a step higher.
+fn sensitivity(parts: &[Part], min_score: f64) -> [Sensitivity; 2] {
+    // Rounded, so that they are the very thresholds that a user would type.
+    let scores = [-SCORE_STEP, SCORE_STEP].map(|step| ((min_score + step).clamp(0.0, 1.0) * 1e9).round() / 1e9);
+    let mut sums = [(0, 0.0, 0.0); 2];
     for part in parts {
         let mut limits = *part.selection.limits();
-        limits[Quantity::Score as usize][0] = min_score as f32;
+        limits[Quantity::Score as usize][0] = scores[0] as f32;
         for candidate in part.selection.candidates().iter().filter(|one| Verdict::of(one, &limits) == Verdict::Counted)
         {
             let diameter = f64::from(candidate.value(Quantity::Diameter)) * part.unit_per_px();
             let own_surface = f64::from(candidate.weight) * diameter * diameter;
-            (count, surface, volume) = (count + 1, surface + own_surface, volume + own_surface * diameter);
+            let passes_both = candidate.correction.is_some() || candidate.value(Quantity::Score) >= scores[1] as f32;
+            for (count, surface, volume) in &mut sums[..1 + usize::from(passes_both)] {
+                (*count, *surface, *volume) = (*count + 1, *surface + own_surface, *volume + own_surface * diameter);
+            }
         }
     }
-    Sensitivity { min_score, count, d32: (surface > 0.0).then(|| volume / surface) }
+    [0, 1].map(|index| {
+        let (count, surface, volume) = sums[index];
+        Sensitivity { min_score: scores[index], count, d32: (surface > 0.0).then(|| volume / surface) }
+    })
 }

@@ -50,7 +50,7 @@ impl App {
     }
 
     pub(super) fn study_title(&self) -> String {
-        let name = self.keeping.home.as_ref().and_then(|home| home.file_stem()).map(|name| name.to_string_lossy());
+        let name = self.keeping.home.as_ref().and_then(|home| home.file_name()).map(|name| name.to_string_lossy());
         match (name, self.has_unsaved_work()) {
             (Some(name), true) => format!("{name} · unsaved changes"),
             (Some(name), false) => name.into_owned(),
@@ -182,11 +182,12 @@ impl App {
         let (title, text, [yes, no, later]) = match &self.keeping.question {
             None => return,
             Some(Question::Unsaved(_)) => {
-                let text = "Its settings and corrections are lost if you do not.".to_owned();
+                let text = "What you changed since it was last saved is lost if you do not.".to_owned();
                 ("Save this study?", text, ["Save", "Discard", "Cancel"])
             }
             Some(Question::Recover(abandoned)) => {
                 let corrections = abandoned.study.samples.iter().map(|sample| sample.corrections.len()).sum();
+                let name = abandoned.home.as_ref().map_or("a new study".into(), |home| home.display().to_string());
                 let work = format!(
                     "{} and {}",
                     counted(abandoned.study.samples.len(), "sample"),
@@ -194,7 +195,7 @@ impl App {
                 );
                 (
                     "Recover unsaved work?",
-                    format!("Bubblescope ended before a study with {work} was saved."),
+                    format!("Bubblescope ended before {name} was saved. It has {work}."),
                     ["Recover", "Discard", "Later"],
                 )
             }

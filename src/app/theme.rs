@@ -22,8 +22,10 @@ pub struct Palette {
     pub panel: Color32,
     /// Popups and cards.
     pub raised: Color32,
-    /// Fields and plots.
+    /// Plots and stripes.
     pub sunken: Color32,
+    /// Shows on panels and on popups.
+    pub field: Color32,
     pub hover: Color32,
     pub line: Color32,
     pub weak_text: Color32,
@@ -49,6 +51,7 @@ const DARK: Palette = Palette {
     panel: hex(0x121316),
     raised: hex(0x1f2125),
     sunken: hex(0x1b1d21),
+    field: hex(0x2a2d33),
     hover: hex(0x2c2f35),
     line: hex(0x2a2c31),
     weak_text: hex(0x93979f),
@@ -68,6 +71,7 @@ const LIGHT: Palette = Palette {
     panel: hex(0xfafafb),
     raised: hex(0xffffff),
     sunken: hex(0xeeeff2),
+    field: hex(0xe9ebef),
     hover: hex(0xe2e4e9),
     line: hex(0xd8dae0),
     weak_text: hex(0x646973),
@@ -142,6 +146,7 @@ fn apply(style: &mut Style, palette: &Palette) {
     // A bar that is always in sight says that there is more.
     spacing.scroll.dormant_handle_opacity = 0.5;
     spacing.scroll.floating_width = 3.0;
+    spacing.scroll.floating_allocated_width = 8.0;
 
     let visuals = &mut style.visuals;
     visuals.panel_fill = palette.panel;
@@ -152,6 +157,7 @@ fn apply(style: &mut Style, palette: &Palette) {
     visuals.popup_shadow = Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(50) };
     visuals.window_shadow = visuals.popup_shadow;
     visuals.extreme_bg_color = palette.sunken;
+    visuals.text_edit_bg_color = Some(palette.field);
     visuals.faint_bg_color = palette.sunken;
     visuals.weak_text_color = Some(palette.weak_text);
     visuals.warn_fg_color = palette.warning;

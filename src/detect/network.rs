@@ -1,11 +1,20 @@
 //! The layer list that drives both engines, and its weights.
 
+use std::error::Error;
 use std::sync::LazyLock;
 
 use safetensors::SafeTensors;
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-const WEIGHTS: &[u8] = include_bytes!("../../assets/detector.safetensors");
+fn weights() -> &'static [u8] {
+    // Lets a trainer score and time new weights without a build for each.
+    #[cfg(feature = "trial-weights")]
+    if let Some(trial) = std::env::var_os("BUBBLESCOPE_WEIGHTS") {
+        return std::fs::read(trial).unwrap_or_default().leak();
+    }
+    include_bytes!("../../assets/detector.safetensors")
+}
 
 /// Outputs of a head: logit, dx, dy, log radius, and the two terms of the stretch.
 pub const HEAD_OUTPUTS: usize = 6;
@@ -53,7 +62,8 @@ pub struct Layer {
     pub output: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Resample {
     Keep,
     /// The filter moves two cells at a time.
@@ -88,14 +98,15 @@ pub struct Network {
 }
 
 impl Network {
+    #[expect(clippy::expect_used, reason = "the weights are part of the binary, and tests load them")]
     pub fn embedded() -> &'static Self {
-        static NETWORK: LazyLock<Network> = LazyLock::new(feature_pyramid);
+        static NETWORK: LazyLock<Network> = LazyLock::new(|| load(weights()).expect("the weights are well formed"));
         &NETWORK
     }
 
     /// The first hex digits of the weights' SHA-256.
     pub fn embedded_hash() -> String {
-        Sha256::digest(WEIGHTS)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+        Sha256::digest(weights())[..6].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     /// Tiles start at multiples of this, and their sides are multiples of it.
@@ -137,47 +148,44 @@ impl Network {
         output
     }
 
-    pub fn with_input(channels: usize) -> Self {
-        Self { slots: vec![Slot { stride: 1, channels }], layers: Vec::new(), heads: Vec::new() }
+    /// The picture enters as squares of this side (1, 2 or 4), with a channel for each of their pixels.
+    pub fn with_patch(side: usize) -> Self {
+        Self { slots: vec![Slot { stride: side, channels: side * side }], layers: Vec::new(), heads: Vec::new() }
     }
 }
 
-/// Four levels down, each with residual layers, then back up with a head on each level.
-fn feature_pyramid() -> Network {
-    const RESIDUAL_LAYERS: [usize; 4] = [1, 2, 3, 3];
-    let mut network = Network::with_input(1);
-    let mut push = |name: String, resample, input, skip| network.push(embedded_filter(&name), resample, input, skip);
-
-    let mut slot = push("stem".into(), Resample::Halve, 0, None);
-    let mut levels = Vec::new();
-    for (level, depth) in RESIDUAL_LAYERS.into_iter().enumerate() {
-        slot = push(format!("down{level}"), Resample::Halve, slot, None);
-        for block in 0..depth {
-            slot = push(format!("down{level}.res{block}"), Resample::Keep, slot, Some(slot));
-        }
-        levels.push(slot);
-    }
-    for level in (0..levels.len() - 1).rev() {
-        let (fine, coarse) = (levels[level], levels[level + 1]);
-        let sum = push(format!("side{level}"), Resample::Double, coarse, Some(fine));
-        levels[level] = push(format!("up{level}"), Resample::Keep, sum, Some(sum));
-    }
-    let head = |(level, input)| Head { filter: embedded_filter(&format!("head{level}")), input };
-    network.heads = levels.into_iter().enumerate().map(head).collect();
-    network
+/// The layer list, as `training/network.py` saves it. A result is the picture (0) or a layer's output (from 1).
+#[derive(Deserialize)]
+struct Plan {
+    patch: usize,
+    layers: Vec<PlannedLayer>,
+    heads: Vec<usize>,
 }
 
-#[expect(clippy::expect_used, reason = "the weights are part of the binary, and tests load them")]
-fn embedded_filter(name: &str) -> Filter {
-    let file = SafeTensors::deserialize(WEIGHTS).expect("the embedded weights are well formed");
-    let tensor = |part| file.tensor(&format!("{name}.{part}")).expect("every layer has weights");
-    let floats = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|b| f32::from_le_bytes(*b)).collect();
-    let weights = tensor("weight");
-    Filter {
-        outputs: weights.shape()[0],
-        inputs: weights.shape()[1],
-        size: weights.shape()[2],
-        weights: floats(weights.data()),
-        bias: floats(tensor("bias").data()),
+#[derive(Deserialize)]
+struct PlannedLayer {
+    resample: Resample,
+    input: usize,
+    skip: Option<usize>,
+}
+
+fn load(weights: &[u8]) -> Result<Network, Box<dyn Error>> {
+    let (file, (_, header)) = (SafeTensors::deserialize(weights)?, SafeTensors::read_metadata(weights)?);
+    let plan: Plan =
+        serde_json::from_str(header.metadata().as_ref().and_then(|notes| notes.get("plan")).ok_or("no plan")?)?;
+    let filter = |name: String| -> Result<Filter, Box<dyn Error>> {
+        let floats = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect();
+        let (weights, bias) = (file.tensor(&format!("{name}.weight"))?, file.tensor(&format!("{name}.bias"))?);
+        let &[outputs, inputs, size, _] = weights.shape() else { return Err("a filter has four dimensions".into()) };
+        Ok(Filter { outputs, inputs, size, weights: floats(weights.data()), bias: floats(bias.data()) })
+    };
+    let (mut network, mut slots) = (Network::with_patch(plan.patch), vec![0]);
+    for (index, layer) in plan.layers.iter().enumerate() {
+        let (input, skip) = (slots[layer.input], layer.skip.map(|result| slots[result]));
+        slots.push(network.push(filter(format!("layer{index}"))?, layer.resample, input, skip));
     }
+    for (index, &result) in plan.heads.iter().enumerate() {
+        network.heads.push(Head { filter: filter(format!("head{index}"))?, input: slots[result] });
+    }
+    Ok(network)
 }

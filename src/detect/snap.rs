@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Job;
 use super::cpu::prepare::Plane;
-use super::cpu::refine::{fit_rim, profile};
+use super::cpu::refine::{Fit, fit_rim, profile};
 use super::rim::Rim;
 use crate::model::{Bubble, Outline};
 
@@ -14,6 +14,9 @@ const LEAST_RADIUS: f32 = 2.0;
 const RADIUS_RATIO: f32 = 1.15;
 /// A click is rarely in the middle, so circles are also tried this many radii away, in so many directions.
 const OFFSETS: [(f32, usize); 4] = [(0.0, 1), (0.25, 6), (0.5, 12), (0.75, 18)];
+const MOST_FITS: usize = 4;
+/// A fit that moves by less than this share of the radius has settled.
+const SETTLED: f32 = 0.04;
 const LEAST_SUPPORT: f32 = 0.7;
 const LEAST_CONTRAST: f32 = 0.04;
 const LEAST_ROUNDNESS: f32 = 0.5;
@@ -33,7 +36,7 @@ pub fn snap(job: &Job, spot: [f32; 2]) -> Option<Bubble> {
             && rim.outline.roundness() >= LEAST_ROUNDNESS
             && rim.outline.relative_distance(spot[0], spot[1]) < 1.0
     };
-    let rims: Vec<_> = seeds.par_iter().map(|seed| fit_rim(&plane, seed).0).filter(is_plausible).collect();
+    let rims: Vec<_> = seeds.par_iter().filter_map(|seed| settle(&plane, *seed)).filter(is_plausible).collect();
 
     let merit = |rim: &Rim| rim.support.powi(3) * rim.contrast;
     let best_of = |rims: &mut dyn Iterator<Item = &Rim>| rims.max_by(|a, b| merit(a).total_cmp(&merit(b))).copied();
@@ -49,7 +52,21 @@ pub fn snap(job: &Job, spot: [f32; 2]) -> Option<Bubble> {
 /// Measures the rim along an outline that the user drew, and leaves the outline as it is.
 pub fn describe(job: &Job, outline: Outline) -> Bubble {
     let plane = Plane::of(job);
-    Rim { outline, profile: profile(&plane, &outline), ..fit_rim(&plane, &outline).0 }.bubble(1.0)
+    Rim { outline, profile: profile(&plane, &outline), ..fit_rim(&plane, &outline).rim }.bubble(1.0)
+}
+
+/// Fits again and again until the outline stays put. A soft edge seems to support any circle near it.
+fn settle(plane: &Plane, mut outline: Outline) -> Option<Rim> {
+    for _ in 0..MOST_FITS {
+        let Fit { rim, is_found, .. } = fit_rim(plane, &outline);
+        if !is_found {
+            return None;
+        } else if rim.outline.difference(&outline) < SETTLED * outline.radius() {
+            return Some(rim);
+        }
+        outline = rim.outline;
+    }
+    None
 }
 
 fn seeds([x, y]: [f32; 2], radius: f32) -> impl Iterator<Item = Outline> {

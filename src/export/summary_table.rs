@@ -20,7 +20,7 @@ fn length(length: Option<Length>) -> Cell<'static> {
 
 type Column = (&'static str, fn(&Measurement) -> Cell);
 
-const COLUMNS: [Column; 39] = [
+const COLUMNS: [Column; 40] = [
     ("source", |m| Path(&m.sample.path)),
     ("sample", |m| Text(m.sample.name().into())),
     ("count", |m| Whole(m.summary().count)),
@@ -57,6 +57,7 @@ const COLUMNS: [Column; 39] = [
         )
     }),
     ("um_per_px", |m| number(m.um_per_px())),
+    ("depth", |m| length(m.recipe.depth)),
     ("edge_rule", |m| Text(m.recipe.edge_rule.name().into())),
     ("min_score", |m| number(m.recipe.thresholds.min_score)),
     ("min_diameter", |m| length(m.recipe.thresholds.min_diameter)),
@@ -71,21 +72,31 @@ const COLUMNS: [Column; 39] = [
     ("notes", |m| Text((&m.sample.details.notes).into())),
 ];
 
-/// The user's own fields follow, each as `field: NAME`, which no later column can clash with.
+/// The size classes follow, and then the user's own fields, each as `field: NAME`, which no later column can clash with.
 pub fn write_summary_table(out: &mut dyn Write, measurements: &[Arc<Measurement>]) -> io::Result<()> {
     out.write_all(BYTE_ORDER_MARK.as_bytes())?;
     let own_names: BTreeSet<_> =
         measurements.iter().flat_map(|m| &m.sample.details.fields).map(|(name, _)| name).collect();
     let mut writer = csv::Writer::from_writer(out);
-    let names =
-        COLUMNS.iter().map(|(name, _)| name.to_string()).chain(own_names.iter().map(|name| format!("field: {name}")));
-    writer.write_record(names).map_err(into_io)?;
+    let classes = measurements.iter().map(|m| m.summary().size_classes.len()).max().unwrap_or(0);
+    let class_names = (1..=classes).flat_map(|class| {
+        ["from", "count", "number_share", "volume_share"].map(|what| format!("class_{class}_{what}"))
+    });
+    let names = COLUMNS.iter().map(|(name, _)| name.to_string()).chain(class_names);
+    writer.write_record(names.chain(own_names.iter().map(|name| format!("field: {name}")))).map_err(into_io)?;
     for measurement in measurements {
         let own = own_names.iter().map(|&wanted| {
             let values = measurement.sample.details.fields.iter().filter(|(name, _)| name == wanted);
             inert(&values.map(|(_, value)| value.as_str()).collect::<Vec<_>>().join("; "))
         });
-        writer.write_record(COLUMNS.iter().map(|(_, cell)| field(cell(measurement))).chain(own)).map_err(into_io)?;
+        let of_classes = (0..classes).flat_map(|index| match measurement.summary().size_classes.get(index) {
+            Some(class) => {
+                [number(class.from), Whole(class.count), number(class.number_share), number(class.volume_share)]
+            }
+            None => [Empty, Empty, Empty, Empty],
+        });
+        let cells = COLUMNS.iter().map(|(_, cell)| cell(measurement)).chain(of_classes);
+        writer.write_record(cells.map(field).chain(own)).map_err(into_io)?;
     }
     writer.flush()
 }

@@ -178,7 +178,7 @@ fn no_damage_to_a_study_makes_opening_or_measuring_panic() {
         for study in open_study(&path).iter() {
             let measurements =
                 study.samples.iter().filter_map(|sample| Measurement::new(sample, &study.recipe, None).ok());
-            opened += measurements.map(|measurement| measurement.summary().count).count().min(1);
+            opened += usize::from(measurements.map(|measurement| measurement.summary().count).sum::<usize>() > 0);
         }
     }
     assert!((30..290).contains(&opened), "{opened}");

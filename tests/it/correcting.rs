@@ -13,12 +13,11 @@ fn exported(gui: &mut Gui, lab: &Lab, name: &str) -> Table {
 }
 
 #[test]
-fn a_click_snaps_to_a_rim_and_the_bubble_outlives_thresholds_and_a_new_detection() {
+fn a_click_or_a_drag_adds_a_bubble_that_outlives_thresholds_and_a_new_detection() {
     let lab = Lab::new();
     let mut gui = small_and_large(&lab);
     gui.enter("Greatest diameter", "5").sees("0 bubbles").click("Add");
     gui.click_picture(SIZE, [120.0, 100.0]).wait_for("No rim was found").click("Dismiss");
-    // Off the centre, and inside the rim's inner edge.
     gui.click_picture(SIZE, [174.0, 97.0]).wait_for("1 corrected").sees("1 bubble");
     gui.drag_picture(SIZE, &[[200.0, 30.0], [210.0, 30.0]]).wait_for("2 corrected");
     gui.click("Reset all").sees("6 bubbles").click("Engine").click("CPU").wait_for("a.png: 6 bubbles");
@@ -87,7 +86,7 @@ fn a_ruler_in_another_photo_sets_a_scale_that_is_kept_by_name() {
         .enter("Known length", "0,5")
         .sees("0.5 mm over 200.0 px in ruler.png");
     assert_eq!(gui.value("Micrometres a pixel"), "2.5");
-    gui.click("Lenses").enter("Lens name", "5×").click("Keep").wait_for("5×: 2.5 µm/px");
+    gui.click("Lenses").enter("Lens name", "5×").wait_for("5×: 2.5 µm/px");
     drop(gui);
 
     let mut gui = Gui::open(&lab, &["a.png"]);

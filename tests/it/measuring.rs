@@ -118,10 +118,13 @@ fn details_reach_the_summary_as_text() {
     lab.photo("a.png");
     let details =
         ["name==SUM(A1)", "Temperature=-5", "oil_grade=زيت 46", "Batch=@7"].map(|detail| format!("--detail={detail}"));
-    let run = Run::of(lab.command(&["detect", "a.png", "--summary", "-", "--csv", "a.csv"]).args(details)).quiet();
+    let run = Run::of(
+        lab.command(&["detect", "a.png", "--summary", "-", "--csv", "a.csv", "--size-classes", "99"]).args(details),
+    )
+    .quiet();
     let row = &run.table().0[0];
     assert_eq!(
-        ["sample", "temperature", "oil_grade", "field: Batch", "count"].map(|name| &row[name]),
+        ["sample", "temperature", "oil_grade", "field: Batch", "class_1_count"].map(|name| &row[name]),
         ["'=SUM(A1)", "-5", "زيت 46", "'@7", "12"]
     );
     assert_eq!(Table::parse(&lab.read("a.csv")).column("sample")[0], "'=SUM(A1)");

@@ -9,8 +9,8 @@ use lucide_icons::Icon;
 use crate::app::canvas::{Pen, paint_line, paint_sign};
 use crate::app::commands::Command;
 use crate::app::theme::{self, FIGURE_SIZE};
-use crate::app::widgets;
 use crate::app::window::App;
+use crate::app::{results, widgets};
 use crate::detect::detector_id;
 use crate::export::{Mark, Wording};
 use crate::model::{Outline, counted, grouped};
@@ -46,29 +46,18 @@ impl App {
     }
 
     fn remarks(&mut self, ui: &mut Ui, measurement: &Measurement) {
-        let (palette, warnings) = (theme::palette(ui), &measurement.summary().warnings);
-        if let Some(first) = warnings.first() {
+        let (palette, warnings) = (theme::palette(ui), results::warnings(measurement));
+        if let Some((title, _)) = warnings.first() {
             let more = if warnings.len() > 1 { format!(" (+{})", warnings.len() - 1) } else { String::new() };
-            let text = RichText::new(format!("{}{more}", first.title)).color(palette.warning);
+            let text = RichText::new(format!("{title}{more}")).color(palette.warning);
             let button =
                 Button::new((theme::icon(Icon::TriangleAlert).color(palette.warning), text)).frame(false).truncate();
-            let advice =
-                warnings.iter().map(|warning| format!("{}. {}", warning.title, warning.advice)).collect::<Vec<_>>();
+            let advice = warnings.iter().map(|(title, advice)| format!("{title}. {advice}")).collect::<Vec<_>>();
             if ui.add(button).on_hover_text(advice.join("\n\n")).clicked() {
                 self.results.show_statistics();
             }
         } else {
             ui.add_space(ui.spacing().interact_size.y + ui.spacing().item_spacing.y);
-        }
-        for warning in &measurement.found.warnings {
-            ui.add(
-                Label::new(
-                    RichText::new(format!("Note that {}. {}.", warning.cause, warning.remedy))
-                        .small()
-                        .color(palette.warning),
-                )
-                .wrap(),
-            );
         }
         if measurement.found.detector != detector_id() {
             widgets::row(ui, |ui| ui.weak("By another detector"), |ui| self.plain_button(ui, Command::MeasureAgain));

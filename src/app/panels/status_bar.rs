@@ -7,11 +7,17 @@ use crate::app::window::App;
 use crate::app::{theme, widgets};
 use crate::detect::Fallback;
 use crate::model::{Frame, Pixels, counted};
+use crate::study::Preparation;
 
 impl App {
     pub(in crate::app) fn status_bar(&mut self, ui: &mut Ui) {
         ui.spacing_mut().interact_size.y = 16.0;
         let facts = self.workspace.current_picture().map(|picture| describe(picture.frame(), self.canvas.pointer));
+        let is_as_stored = self
+            .workspace
+            .current()
+            .is_some_and(|sample| sample.preparation(self.workspace.recipe()) == Preparation::default());
+        let facts = facts.map(|facts| if is_as_stored { facts } else { facts + " as the detector sees it" });
         widgets::row(ui, |ui| self.engine_status(ui), |ui| ui.weak(facts.unwrap_or_default()));
     }
 

@@ -15,6 +15,7 @@ use crate::export;
 use crate::model::counted;
 use crate::study::Measurement;
 use bins::Bins;
+pub use statistics::warnings;
 use table::Table;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

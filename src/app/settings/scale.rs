@@ -1,7 +1,7 @@
 //! The scale, where it came from, and the named scales of the lab's lenses.
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{Button, Label, PopupCloseBehavior, RichText, Ui};
+use eframe::egui::{Button, Key, Label, PopupCloseBehavior, RichText, Ui};
 use lucide_icons::Icon;
 
 use crate::app::App;
@@ -41,9 +41,9 @@ impl App {
                 .edit_current("the scale", |sample| sample.scale = typed.and_then(|value| Scale::new(value, "Typed"))),
             None => {}
         }
-        if let Some(scale) = &scale {
-            ui.add(Label::new(RichText::new(widgets::visual(&scale.origin)).small().weak()).wrap());
-        }
+        let origin =
+            scale.as_ref().map_or("Not calibrated: sizes are in pixels".into(), |scale| widgets::visual(&scale.origin));
+        ui.add(Label::new(RichText::new(origin).small().weak()).truncate());
         ui.horizontal(|ui| {
             self.offer(ui, Command::Tool(Tool::Ruler), Button::new("Ruler here")).accessible_name("Ruler here");
             self.offer(ui, Command::Choose(Purpose::RulerPhoto), Button::new("In another photo…"));
@@ -83,9 +83,15 @@ impl App {
         };
         ui.weak("Keep this scale under its lens's name");
         ui.horizontal(|ui| {
-            widgets::text_box(ui, "Lens name", &mut self.settings.lens_name, Lines::One, 200.0);
+            let field = widgets::text_box(ui, "Lens name", &mut self.settings.lens_name, Lines::One, 200.0);
+            let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            if ui.memory(|memory| memory.focused().is_none()) {
+                field.request_focus();
+            }
             let name = self.settings.lens_name.trim().to_owned();
-            if ui.add_enabled(!name.is_empty(), widgets::primary_button(ui, None, "Keep")).clicked() {
+            if ui.add_enabled(!name.is_empty(), widgets::primary_button(ui, None, "Keep")).clicked()
+                || (is_entered && !name.is_empty())
+            {
                 self.settings.lens_name.clear();
                 self.change_preferences(move |preferences| {
                     preferences.scales.insert(name, scale);

@@ -16,6 +16,14 @@ impl App {
             !matches!(measurement.selection.verdicts()[index], Verdict::Counted | Verdict::Cut | Verdict::Outside)
         };
         let left_out = self.canvas.hovered(surface, measurement).filter(is_left_out);
+        // Also one that is not shown: the detector's outline is better than any that a click can give.
+        let left_out = left_out.or_else(|| {
+            let spot = surface.clicked_at()?;
+            let is_under = |&index: &usize| {
+                measurement.selection.candidates()[index].bubble.outline.relative_distance(spot.x, spot.y) < 0.8
+            };
+            (0..measurement.selection.verdicts().len()).find(is_under).filter(is_left_out)
+        });
         match (surface.clicked_at(), left_out) {
             (Some(_), Some(index)) => self.restore_bubbles([index]),
             (Some(spot), None) => self.add_bubble(move |job| detect::snap(job, spot.into()), true),

@@ -62,10 +62,11 @@ impl App {
     }
 
     fn start_region_drag(&mut self, surface: &Surface, region: &[Patch], from: Pos2) {
-        let handle = self.tools.picked_patch.and_then(|patch| surface.handle_at(&region[patch].shape.handles(), from));
-        if handle.is_none() {
+        let handle_of = |patch: Option<usize>| surface.handle_at(&region[patch?].shape.handles(), from);
+        if handle_of(self.tools.picked_patch).is_none() {
             self.tools.picked_patch = patch_with_edge_at(surface, region, from);
         }
+        let handle = handle_of(self.tools.picked_patch);
         self.tools.gesture = match (handle, self.tools.picked_patch) {
             (Some(handle), _) => Some(Gesture::MoveHandle(handle)),
             (None, Some(_)) => Some(Gesture::MovePatch { last: from }),

@@ -63,10 +63,13 @@ impl App {
         };
         ui.label(format!("{px:.1} px are"));
         let field = ui
-            .add(TextEdit::singleline(&mut ruler.typed).hint_text("10 mm").desired_width(70.0))
+            .add(TextEdit::singleline(&mut ruler.typed).hint_text("length").desired_width(70.0))
             .accessible_name("Known length");
         if std::mem::take(&mut ruler.wants_focus) {
             field.request_focus();
+        }
+        if !ruler.typed.trim_end().ends_with(char::is_alphabetic) {
+            ui.label("mm");
         }
         let photo = ruler.photo.as_ref().map_or(&sample_name, |(name, _)| name);
         let scale = Length::parse(&ruler.typed, Unit::Mm).ok().and_then(|length| Scale::from_ruler(px, length, photo));

@@ -104,7 +104,7 @@ impl Stages for CpuStages {
         let (mut votes, mut done) = (Vec::new(), 0.0);
         for tile in &tiles {
             let (plane, share) = (&self.planes[tile.level], tile.area() as f32 / total);
-            prepare::cut(plane, scalings[tile.level], tile, self.proposer.input());
+            prepare::cut(plane, scalings[tile.level], tile, Network::embedded().slots[0].stride, self.proposer.input());
             self.proposer.run_layers(|part| job.progress.report(done + part * share))?;
             votes.extend(self.proposer.vote(tile, &levels[tile.level]));
             done += share;

@@ -139,16 +139,28 @@ fn shrink(large: &Plane, small: &mut Plane) {
     });
 }
 
-/// Copies a tile into the network's input, scaled.
-pub fn cut(plane: &Plane, scaling: Scaling, tile: &Tile, input: &mut Tensor) {
-    let scaled = |grey: u16| (f32::from(grey) - scaling.mean) * scaling.gain;
-    input.reshape(tile.size(), 1);
+/// Copies a tile into the network's input, scaled, as squares of `patch` pixels.
+pub fn cut(plane: &Plane, scaling: Scaling, tile: &Tile, patch: usize, input: &mut Tensor) {
+    input.reshape(tile.size().map(|side| side / patch), patch * patch);
+    // With the side known to the compiler, the copy is in whole vectors.
+    let fill = match patch {
+        4 => fill_cells::<4>,
+        2 => fill_cells::<2>,
+        _ => fill_cells::<1>,
+    };
     input.fill_rows(|y, cells| {
-        let greys = &plane.row(tile.rows.whole.start + y)[tile.columns.whole.start..];
-        let (inside, padding) = cells.split_at_mut(greys.len().min(cells.len()));
-        for (cell, &grey) in inside.iter_mut().zip(greys) {
-            *cell = scaled(grey);
+        for row in 0..patch {
+            fill(&plane.row(tile.rows.whole.start + y * patch + row)[tile.columns.whole.start..], scaling, row, cells);
         }
-        padding.fill(scaled(greys[greys.len() - 1]));
     });
+}
+
+/// Writes one row of each cell's square. Past its end, `greys` repeats its last.
+fn fill_cells<const PATCH: usize>(greys: &[u16], scaling: Scaling, row: usize, cells: &mut [f32]) {
+    let ((whole, rest), last) = (greys.as_chunks::<PATCH>(), greys[greys.len() - 1]);
+    let edge: [u16; PATCH] = std::array::from_fn(|x| rest.get(x).copied().unwrap_or(last));
+    for (index, cell) in cells.as_chunks_mut::<PATCH>().0.chunks_exact_mut(PATCH).enumerate() {
+        let greys = whole.get(index).copied().unwrap_or(if index == whole.len() { edge } else { [last; PATCH] });
+        cell[row] = greys.map(|grey| (f32::from(grey) - scaling.mean) * scaling.gain);
+    }
 }

@@ -38,7 +38,7 @@ impl<'a> Proposer<'a> {
 
     /// Calls `report` before each layer with the share that is done, and stops if it fails.
     pub fn run_layers(&mut self, report: impl Fn(f32) -> Result<(), Failure>) -> Result<(), Failure> {
-        let size = [self.slots[0].width, self.slots[0].height];
+        let size = [self.slots[0].width, self.slots[0].height].map(|cells| cells * self.network.slots[0].stride);
         let cost = |layer: &Layer| layer.filter.outputs as f32 / self.network.slots[layer.output].stride.pow(2) as f32;
         let (total, mut done) = (self.network.layers.iter().map(cost).sum::<f32>(), 0.0);
         for (layer, method) in self.network.layers.iter().zip(&self.methods) {

@@ -19,8 +19,8 @@ pub fn refine(plane: &Plane, outlines: &[Outline]) -> Vec<Rim> {
             arch.dispatch(
                 #[inline(always)]
                 || {
-                    let (rim, is_trusted) = fit_rim(plane, outline);
-                    let outline = if is_trusted { rim.outline } else { *outline };
+                    let Fit { rim, is_found, is_thin } = fit_rim(plane, outline);
+                    let outline = if is_found && !is_thin { rim.outline } else { *outline };
                     Rim { outline, profile: profile(plane, &outline), ..rim }
                 },
             )
@@ -42,14 +42,21 @@ struct Ray {
     weight: f32,
 }
 
-/// Returns the fit, with no profile, and whether it is better than a network's outline.
+pub struct Fit {
+    /// With no profile yet.
+    pub rim: Rim,
+    pub is_found: bool,
+    /// Then a network's outline is better.
+    pub is_thin: bool,
+}
+
 #[inline(always)]
-pub fn fit_rim(plane: &Plane, proposed: &Outline) -> (Rim, bool) {
+pub fn fit_rim(plane: &Plane, proposed: &Outline) -> Fit {
     let radius = proposed.radius();
     let mut rays = [Ray { weight: 1.0, ..Ray::default() }; RAYS];
     let mut rim = Rim { outline: *proposed, ..Rim::default() };
     let mut step = LEAST_STEP.max(FIRST_STEP * radius);
-    let mut is_trusted = false;
+    let (mut is_found, mut is_thin) = (false, false);
     for _ in 0..MOST_PASSES {
         for (ray, direction) in rays.iter_mut().zip(&*DIRECTIONS) {
             cast(plane, &rim.outline, *direction, step, ray);
@@ -67,8 +74,8 @@ pub fn fit_rim(plane: &Plane, proposed: &Outline) -> (Rim, bool) {
         rim.contrast = contrast(&rays, &edge);
         rim.support = support(&rays);
         let moved = changed(&rim.outline, &change);
-        let is_found = rim.support >= LEAST_SUPPORT && is_near(&moved, proposed);
-        is_trusted = is_found && !edge.is_thin;
+        is_found = rim.support >= LEAST_SUPPORT && is_near(&moved, proposed);
+        is_thin = edge.is_thin;
         if is_found {
             rim.outline = moved;
         } else {
@@ -87,7 +94,7 @@ pub fn fit_rim(plane: &Plane, proposed: &Outline) -> (Rim, bool) {
     // Blur pulls the steepest point of a curved edge towards the centre.
     let curvature = (rim.blur * rim.blur / (2.0 * radius)).min(0.1 * radius);
     rim.outline = changed(&rim.outline, &[0.0, 0.0, curvature, 0.0, 0.0]);
-    (rim, is_trusted)
+    Fit { rim, is_found, is_thin }
 }
 
 #[inline(always)]

@@ -100,6 +100,7 @@ fn source(network: &Network, layers: &[(String, Blocking)], tuning: Tuning) -> S
         define("GROUP", tuning.sum_group.to_string()),
         define("RIM_GROUP", tuning.rim_group.to_string()),
         define("UNIT_GAIN", UNIT_GAIN.to_string()),
+        define("PATCH", network.slots[0].stride.to_string()),
         define("SHRINK", SHRINK.to_string()),
         define("HEAD_OUTPUTS", HEAD_OUTPUTS.to_string()),
         define("CONTRAST_FLOOR", float(CONTRAST_FLOOR)),

@@ -79,7 +79,7 @@ impl Proposer {
             Int2(origin),
             Int2(self.sizes[index]),
             Arg::Memory(&self.slots[0]),
-            Int(self.first_cell(index, 1)),
+            Int(self.first_cell(index, queue.program.network.slots[0].stride)),
         ];
         queue.launch_over("cut", self.sizes[index], &args)
     }

@@ -17,7 +17,7 @@ use crate::detect::stages::Stages;
 use crate::detect::{FlatField, Job};
 use crate::model::{Channel, Outline, Pixels};
 
-static PROGRAMS: LazyLock<[Arc<Program>; 2]> = LazyLock::new(|| programs(&Network::with_input(1)));
+static PROGRAMS: LazyLock<[Arc<Program>; 2]> = LazyLock::new(|| programs(&Network::with_patch(1)));
 
 struct Prepared {
     grey: Vec<u16>,
@@ -44,7 +44,7 @@ fn prepared(job: &Job) -> Vec<Prepared> {
 
     let (mut planes, mut tensor) = (Vec::new(), Tensor::default());
     cpu::prepare::pyramid(job, 2, &mut planes);
-    cpu::prepare::cut(&planes[0], planes[0].scaling(), &tile, &mut tensor);
+    cpu::prepare::cut(&planes[0], planes[0].scaling(), &tile, 1, &mut tensor);
     let input = (0..height).flat_map(|y| tensor.row(y)).copied().collect();
     let mut results = vec![Prepared { grey: planes[0].values.clone(), shrunk: planes[1].values.clone(), input }];
 

@@ -90,7 +90,7 @@ fn summing(inputs: usize, size: usize, bias: f32) -> Filter {
 
 #[test]
 fn convolve_and_vote_give_the_fixtures() {
-    let mut network = Network::with_input(1);
+    let mut network = Network::with_patch(1);
     let copy = network.push(summing(1, 1, 0.0), Resample::Keep, 0, None);
     let kept = network.push(summing(16, 3, -20.0), Resample::Keep, copy, None);
     let halved = network.push(summing(16, 3, -20.0), Resample::Halve, copy, None);
@@ -127,7 +127,7 @@ fn every_kind_of_layer_agrees_with_its_twin() {
             bias: noise(outputs, 0.2),
         }
     };
-    let mut network = Network::with_input(1);
+    let mut network = Network::with_patch(1);
     let stem = network.push(filter(16, 1, 4), Resample::Halve, 0, None);
     let fine = network.push(filter(16, 16, 3), Resample::Keep, stem, Some(stem));
     let coarse = network.push(filter(32, 16, 3), Resample::Halve, fine, None);

@@ -5,6 +5,7 @@ mod kernels;
 mod layers;
 #[path = "../../../tests/it/scene.rs"]
 mod scene;
+mod snapping;
 
 use std::sync::Arc;
 
