@@ -5,7 +5,7 @@
 
 typedef struct {
     float polarity, position, strength, width;
-    int inner, outer, is_thin;
+    int inner, outer;
 } Edge;
 
 inline void find_slopes(local const float *samples, local float *slopes)
@@ -49,6 +49,7 @@ inline void find_shared_edge(local const float *slopes, Edge *edge)
     float rise, fall;
     const int rising = best_peak(slopes, 1.0f, 0.0f, &rise);
     const int falling = best_peak(slopes, -1.0f, 0.0f, &fall);
+    rise *= rising > falling ? OUTER_FAVOUR : 1.0f / OUTER_FAVOUR;
     const int peak = rise >= fall ? rising : falling;
     const float polarity = rise >= fall ? 1.0f : -1.0f;
     const float strength = fmax(polarity * slopes[peak], 1e-6f);
@@ -61,12 +62,7 @@ inline void find_shared_edge(local const float *slopes, Edge *edge)
         area += polarity * slopes[outer++];
     const float width = fmin(area / strength, (float)SLOPES) / sqrt(2.0f * M_PI_F);
     const float position = summit(slopes, peak);
-
-    int trough = max(inner, 2) - 1;
-    while (trough > 1 && polarity * slopes[trough - 1] < polarity * slopes[trough]) trough--;
-    const int is_thin = polarity * slopes[trough] < -THIN_STRENGTH * strength
-                        && position - summit(slopes, trough) < THIN_DISTANCE * width;
-    *edge = (Edge){ polarity, position, strength, width, inner, outer, is_thin };
+    *edge = (Edge){ polarity, position, strength, width, inner, outer };
 }
 
 // Returns the position and the strength.

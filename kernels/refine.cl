@@ -107,23 +107,45 @@ inline void sum_system(local const Ray *rays, local float *sums)
     }
 }
 
-inline void solve(local const float *sums, float *change)
+inline void solve_sums(local const float *sums, float *change)
 {
     float system[UNKNOWNS * (UNKNOWNS + 1)];
-#define AT(row, column) system[(row) * (UNKNOWNS + 1) + (column)]
 #pragma unroll
     for (int entry = 0; entry < UNKNOWNS * (UNKNOWNS + 1); entry++) system[entry] = sums[entry];
-#pragma unroll
-    for (int i = 0; i < UNKNOWNS; i++)
-#pragma unroll
-        for (int row = 0; row < UNKNOWNS; row++) {
-            const float factor = row == i ? 0.0f : AT(row, i) / AT(i, i);
-#pragma unroll
-            for (int column = 0; column <= UNKNOWNS; column++) AT(row, column) -= factor * AT(i, column);
+    solve(system, UNKNOWNS, change);
+}
+
+inline float clearness(local const float *samples)
+{
+    const float inner = samples[SLOPES / 2 - 4], rim = samples[SLOPES / 2 - 1];
+    const float near = samples[SLOPES / 2 + 4], far = samples[SLOPES / 2 + 9];
+    const float drift = (far - near) / (CLEAR_DRIFT * fmax(fabs(near - inner), fabs(near - rim)) + CLEAR_NOISE);
+    return 1.0f / ((1.0f + drift * drift) * (1.0f + drift * drift));
+}
+
+// All items must call it. It casts the rays again, and keeps their weights.
+inline void visible_profile(global const ushort *plane, int2 size, Outline o, global const float2 *directions,
+                            float step, local Ray *rays, local float *profile)
+{
+    float total = 1e-6f;
+    FOR_SHARE(i, SLOPES + 1) profile[i] = 0.0f;
+    for (int turn = 0; turn < 2; turn++) {
+        SYNC;
+        FOR_SHARE(r, RAYS) {
+            const float2 unit = directions[r];
+            const float2 between = unit * HALF_TURN_COS + (float2)(-unit.y, unit.x) * HALF_TURN_SIN;
+            cast(plane, size, o, turn == 0 ? unit : between, step, &rays[r]);
+            // The ellipse is fitted, so the place of the edge's offset is free.
+            rays[r].terms[UNKNOWNS] = rays[r].weight * clearness(rays[r].samples);
         }
-#pragma unroll
-    for (int i = 0; i < UNKNOWNS; i++) change[i] = AT(i, UNKNOWNS) / AT(i, i);
-#undef AT
+        SYNC;
+        for (int r = 0; r < RAYS; r++) {
+            total += rays[r].terms[UNKNOWNS];
+            FOR_SHARE(i, SLOPES + 1) profile[i] += rays[r].terms[UNKNOWNS] * rays[r].samples[i];
+        }
+    }
+    FOR_SHARE(i, SLOPES + 1) profile[i] /= total;
+    SYNC;
 }
 
 // Returns the contrast and the support.
@@ -149,13 +171,13 @@ kernel void refine(global const ushort *plane, int2 size, global const float2 *d
                    global const Outline *outlines, global float *rims)
 {
     local Ray rays[RAYS];
-    local float mean[SLOPES], sums[UNKNOWNS * (UNKNOWNS + 1)];
+    local float mean[SLOPES + 1], sums[UNKNOWNS * (UNKNOWNS + 1)];
     const Outline proposed = outlines[get_group_id(0)];
     const float radius = radius_of(proposed);
     Outline outline = proposed;
     float step = fmax(LEAST_STEP, FIRST_STEP * radius), blur = 0.0f;
     float2 rating = 0.0f;
-    bool is_found = false, is_trusted = false, is_done = false;
+    bool is_found = false, is_done = false;
 
     for (int pass = 0; pass < MOST_PASSES && !is_done; pass++) {
         SYNC;
@@ -181,7 +203,7 @@ kernel void refine(global const ushort *plane, int2 size, global const float2 *d
             SYNC;
             sum_system(rays, sums);
             SYNC;
-            solve(sums, change);
+            solve_sums(sums, change);
         }
         weigh(rays, change, 2.0f * tolerance);
         SYNC;
@@ -191,7 +213,6 @@ kernel void refine(global const ushort *plane, int2 size, global const float2 *d
         Outline moved = outline;
         apply(change, &moved);
         is_found = rating.y >= LEAST_SUPPORT && is_near(moved, proposed);
-        is_trusted = is_found && !edge.is_thin;
         if (is_found) outline = moved;
 
         const float next_step = fmax(fmin(STEP_PER_BLUR * blur, MOST_STEP * radius), LEAST_STEP);
@@ -199,12 +220,17 @@ kernel void refine(global const ushort *plane, int2 size, global const float2 *d
 #pragma unroll
         for (int i = 0; i < UNKNOWNS; i++) is_still &= fabs(change[i]) < 0.2f * step;
         is_done = (is_still || !is_found) && next_step >= 0.7f * step && next_step < 1.4f * step;
-        step = next_step;
+        if (!is_done) step = next_step;
     }
 
-    const float curvature[UNKNOWNS] = { 0.0f, 0.0f, fmin(blur * blur / (2.0f * radius), 0.1f * radius), 0.0f, 0.0f };
-    apply(curvature, &outline);
-    if (!is_trusted) outline = proposed;
+    visible_profile(plane, size, outline, directions, step, rays, mean);
+    if (is_found && blur < MOST_BLUR_SHARE * radius + MOST_BLUR) {
+        const float fitted = radius_of(outline), edge = outer_edge(mean, step, fitted, radius - fitted, blur);
+        const float growth[UNKNOWNS] = { 0.0f, 0.0f, fmax(edge, -0.5f * fitted), 0.0f, 0.0f };
+        apply(growth, &outline);
+    } else {
+        outline = proposed;
+    }
     global float *rim = rims + get_group_id(0) * RIM_FLOATS;
     if (get_local_id(0) == 0)
         vstore8((float8)(outline.x, outline.y, outline.xx, outline.yy, outline.xy, blur, rating), 0, rim);

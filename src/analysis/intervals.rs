@@ -9,7 +9,7 @@ const TAIL: f64 = 0.025;
 const RESAMPLES: usize = 999;
 /// More bubbles are dealt at random into this many heaps, which are resampled in their place.
 /// The sums keep their spread and skew, and the time stays within a frame of the window.
-const MOST_HEAPS: usize = 600;
+const MOST_HEAPS: usize = 250;
 /// With fewer, many a resample is one bubble repeated, and has no spread.
 const LEAST_BUBBLES: usize = 5;
 

@@ -120,7 +120,6 @@ fn the_edge_correction_leaves_the_gas_volume_unbiased() {
 fn the_interval_of_d32_holds_the_truth_95_times_in_100() {
     let (mut random, trials) = (Rng::with_seed(2), 1000);
     let truth = 100.0 * (2.5 * 1.4_f64.ln().powi(2)).exp();
-    // The larger sample is resampled in heaps.
     for count in [500, 3000] {
         let holds = |_: &usize| {
             let sizes: Sizes = (0..count).map(|_| (lognormal(&mut random, 100.0, 1.4), 1.0)).collect();

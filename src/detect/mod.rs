@@ -8,6 +8,7 @@ mod detector;
 mod engine;
 mod flat_field;
 mod merge;
+mod nesting;
 mod network;
 mod opencl;
 mod plan;
@@ -26,7 +27,7 @@ pub use opencl::{DeviceInfo, best as best_device, devices};
 pub use snap::{describe, snap};
 
 /// Raise it with any change to the rim fit that moves a result.
-const RIM_FIT_VERSION: u32 = 1;
+const RIM_FIT_VERSION: u32 = 2;
 
 /// Names the detector: a hash of the weights, and the version of the rim fit.
 pub fn detector_id() -> &'static str {

@@ -38,6 +38,8 @@ parameters! {
     STEP_PER_BLUR: f32 = 0.5;
     /// How far from the proposed outline an edge is believed, in samples.
     EDGE_PRIOR: f32 = 3.0;
+    /// How much stronger than an opposite edge outside it an edge must be, to be taken.
+    OUTER_FAVOUR: f32 = 2.0;
     /// The variance that sampling and smoothing add to an edge, in samples squared.
     SMOOTHING_VARIANCE: f32 = 1.083;
     /// A ray's edge must be at least this share of the mean edge.
@@ -51,10 +53,29 @@ parameters! {
     STIFFNESS: f32 = 0.3;
     /// With fewer agreeing rays than this share, the proposed outline stays.
     LEAST_SUPPORT: f32 = 0.5;
-    /// A rim is too thin if an opposite edge of this relative strength...
-    THIN_STRENGTH: f32 = 0.3;
-    /// ...lies within this many edge widths inside it: blur then pushes the outer edge outwards.
-    THIN_DISTANCE: f32 = 3.6;
+    /// With more blur than this share of the radius, plus some pixels, an edge says less than the network does.
+    MOST_BLUR_SHARE: f32 = 0.33;
+    MOST_BLUR: f32 = 0.5;
+    /// The usual error of the network's radius: pixels, plus shares of the radius and of the blur.
+    NETWORK_ERROR: f32 = 0.1;
+    NETWORK_ERROR_BLUR: f32 = 0.25;
+    NETWORK_ERROR_SHARE: f32 = 0.015;
+    /// Outside a clear edge, the level drifts by less than this share of its step, plus some noise.
+    CLEAR_DRIFT: f32 = 0.12;
+    CLEAR_NOISE: f32 = 0.04;
+    RING_ROUNDS: usize = 8;
+    /// How far from the outline the ring's model is trusted, in samples.
+    RING_OUTER_REACH: f32 = 5.0;
+    RING_INNER_REACH: f32 = 7.0;
+    /// No profile follows the model more closely, in squared shares of its range.
+    RING_LEAST_VARIANCE: f32 = 5e-5;
+    /// A slope against the edge's marks the rim's inner edge, if it is this share as steep.
+    RING_LEAST_INNER_SLOPE: f32 = 0.2;
+    /// Pixels and their interpolation alone blur about this much.
+    RING_LEAST_BLUR: f32 = 0.8;
+    /// The cosine and sine of half the angle between two rays.
+    HALF_TURN_COS: f32 = 0.995_184_7;
+    HALF_TURN_SIN: f32 = 0.098_017_14;
     /// A fit that moves the outline by more than a pixel plus this share of the radius found
     /// something else.
     MOST_MOVE: f32 = 0.25;

@@ -3,6 +3,7 @@
 use super::buffer_csv::Buffer;
 use super::engine::{Detection, Failure, Inspect, Job, StageTimes, timed};
 use super::merge::{self, Vote};
+use super::nesting;
 use super::plan::{self, Level};
 use super::rim::Rim;
 use crate::model::Outline;
@@ -61,6 +62,7 @@ pub fn finish(stages: &mut impl Stages, started: Started) -> Result<Detection, F
     let (rims, bubbles) = timed(&mut times.refine, || {
         let rims = stages.refine(&circles.iter().map(Vote::outline).collect::<Vec<_>>())?;
         let bubbles = rims.iter().zip(&circles).map(|(rim, circle)| rim.bubble(circle.score)).collect();
+        let bubbles = if job.circles.is_some() { bubbles } else { nesting::doubt_lens_images(bubbles) };
         Ok::<_, Failure>((rims, bubbles))
     })?;
 

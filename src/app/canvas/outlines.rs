@@ -52,7 +52,7 @@ impl Outlines {
                 continue;
             }
             let radius = outline.radius() * magnification;
-            let ring = if radius <= 1.0 { 0 } else { (radius.log2() * RINGS_PER_DOUBLING + 0.5) as usize };
+            let ring = if radius <= 1.0 { 0 } else { nearest_ring(radius) };
             match cells.get(ring) {
                 // No ring is drawn below one pixel, so that a bubble stays visible.
                 Some(cell) => cell.add_to(&mut mesh, outline, (1.0 / radius).max(1.0), pen, screen_from_image),
@@ -88,6 +88,12 @@ pub fn paint_sign(painter: &Painter, screen_from_image: TSTransform, outline: &O
         let ends = [outline.point(u, v), outline.point(-u, -v)].map(|end| screen_from_image * Pos2::from(end));
         painter.line_segment(ends, Stroke::new(1.2, pen.colour));
     }
+}
+
+/// A float's bits are nearly its logarithm, and far quicker to get for 100,000 outlines.
+fn nearest_ring(radius: f32) -> usize {
+    let doublings = (radius.to_bits() - 1_f32.to_bits()) as f32 / (1 << (f32::MANTISSA_DIGITS - 1)) as f32;
+    (doublings * RINGS_PER_DOUBLING + 0.7) as usize
 }
 
 fn ring_radius(ring: usize) -> f32 {

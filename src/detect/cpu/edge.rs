@@ -4,7 +4,7 @@
 
 use std::f32::consts::TAU;
 
-use crate::detect::rim::{EDGE_PRIOR, SLOPES, THIN_DISTANCE, THIN_STRENGTH};
+use crate::detect::rim::{EDGE_PRIOR, OUTER_FAVOUR, SLOPES};
 
 pub type Samples = [f32; SLOPES + 1];
 pub type Slopes = [f32; SLOPES];
@@ -24,7 +24,6 @@ pub struct Edge {
     /// The samples at the edge's foot on either side.
     pub inner: usize,
     pub outer: usize,
-    pub is_thin: bool,
 }
 
 /// Differences of neighbouring samples, smoothed by 1 4 6 4 1.
@@ -68,7 +67,9 @@ impl Edge {
     /// Reads the edge off the rays' mean slopes.
     pub fn shared(slopes: &Slopes) -> Self {
         let (rising, falling) = (best_peak(slopes, 1.0, 0.0), best_peak(slopes, -1.0, 0.0));
-        let (polarity, peak) = if rising.1 >= falling.1 { (1.0, rising.0) } else { (-1.0, falling.0) };
+        // A rim has two edges, and its inner one is often the stronger.
+        let favour = if rising.0 > falling.0 { OUTER_FAVOUR } else { 1.0 / OUTER_FAVOUR };
+        let (polarity, peak) = if rising.1 * favour >= falling.1 { (1.0, rising.0) } else { (-1.0, falling.0) };
         let slope = |index: usize| polarity * slopes[index];
         let strength = slope(peak).max(1e-6);
 
@@ -83,14 +84,7 @@ impl Edge {
         }
         let width = (area / strength).min(SLOPES as f32) / TAU.sqrt();
         let position = summit(slopes, peak);
-
-        let mut trough = inner.max(2) - 1;
-        while trough > 1 && slope(trough - 1) < slope(trough) {
-            trough -= 1;
-        }
-        let is_thin =
-            slope(trough) < -THIN_STRENGTH * strength && position - summit(slopes, trough) < THIN_DISTANCE * width;
-        Self { polarity, position, strength, width, inner, outer, is_thin }
+        Self { polarity, position, strength, width, inner, outer }
     }
 
     /// The position and strength of this edge on one ray.

@@ -4,9 +4,11 @@
 
 mod convolve;
 mod edge;
+mod linear;
 pub(super) mod prepare;
 mod propose;
 pub(super) mod refine;
+mod ring;
 mod simd;
 pub(super) mod tensor;
 mod winograd;

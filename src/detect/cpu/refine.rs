@@ -3,7 +3,9 @@
 use rayon::prelude::*;
 
 use super::edge::{self, Edge, Samples};
+use super::linear::solve;
 use super::prepare::Plane;
+use super::ring::{self, Guess};
 use crate::detect::rim::*;
 use crate::model::Outline;
 
@@ -19,8 +21,9 @@ pub fn refine(plane: &Plane, outlines: &[Outline]) -> Vec<Rim> {
             arch.dispatch(
                 #[inline(always)]
                 || {
-                    let Fit { rim, is_found, is_thin } = fit_rim(plane, outline);
-                    let outline = if is_found && !is_thin { rim.outline } else { *outline };
+                    let Fit { rim, is_found } = fit_rim(plane, outline);
+                    let is_sharp_enough = rim.blur < MOST_BLUR_SHARE * outline.radius() + MOST_BLUR;
+                    let outline = if is_found && is_sharp_enough { rim.outline } else { *outline };
                     Rim { outline, profile: profile(plane, &outline), ..rim }
                 },
             )
@@ -46,8 +49,6 @@ pub struct Fit {
     /// With no profile yet.
     pub rim: Rim,
     pub is_found: bool,
-    /// Then a network's outline is better.
-    pub is_thin: bool,
 }
 
 #[inline(always)]
@@ -56,7 +57,7 @@ pub fn fit_rim(plane: &Plane, proposed: &Outline) -> Fit {
     let mut rays = [Ray { weight: 1.0, ..Ray::default() }; RAYS];
     let mut rim = Rim { outline: *proposed, ..Rim::default() };
     let mut step = LEAST_STEP.max(FIRST_STEP * radius);
-    let (mut is_found, mut is_thin) = (false, false);
+    let mut is_found = false;
     for _ in 0..MOST_PASSES {
         for (ray, direction) in rays.iter_mut().zip(&*DIRECTIONS) {
             cast(plane, &rim.outline, *direction, step, ray);
@@ -75,7 +76,6 @@ pub fn fit_rim(plane: &Plane, proposed: &Outline) -> Fit {
         rim.support = support(&rays);
         let moved = changed(&rim.outline, &change);
         is_found = rim.support >= LEAST_SUPPORT && is_near(&moved, proposed);
-        is_thin = edge.is_thin;
         if is_found {
             rim.outline = moved;
         } else {
@@ -91,10 +91,38 @@ pub fn fit_rim(plane: &Plane, proposed: &Outline) -> Fit {
         }
         step = next_step;
     }
-    // Blur pulls the steepest point of a curved edge towards the centre.
-    let curvature = (rim.blur * rim.blur / (2.0 * radius)).min(0.1 * radius);
-    rim.outline = changed(&rim.outline, &[0.0, 0.0, curvature, 0.0, 0.0]);
-    Fit { rim, is_found, is_thin }
+    if is_found {
+        let guess = Guess { radius: rim.outline.radius(), edge: radius - rim.outline.radius(), blur: rim.blur };
+        let edge = ring::outer_edge(&visible_profile(plane, &rim.outline, step, &rays), step, &guess);
+        rim.outline = changed(&rim.outline, &[0.0, 0.0, edge.max(-0.5 * guess.radius), 0.0, 0.0]);
+    }
+    Fit { rim, is_found }
+}
+
+/// The mean across the arcs where the edge was found, with a ray between each two as well, against noise.
+#[inline(always)]
+fn visible_profile(plane: &Plane, outline: &Outline, step: f32, rays: &[Ray; RAYS]) -> Samples {
+    let (mut sums, mut total, mut fresh) = (Samples::default(), 1e-6, Ray::default());
+    for (ray, &[u, v]) in rays.iter().zip(&*DIRECTIONS) {
+        for direction in [[u, v], [u * HALF_TURN_COS - v * HALF_TURN_SIN, u * HALF_TURN_SIN + v * HALF_TURN_COS]] {
+            cast(plane, outline, direction, step, &mut fresh);
+            let weight = ray.weight * clearness(&fresh.samples);
+            total += weight;
+            for (sum, value) in sums.iter_mut().zip(fresh.samples) {
+                *sum += weight * value;
+            }
+        }
+    }
+    sums.map(|sum| sum / total)
+}
+
+/// From 0 to 1. It falls where a neighbour's edge lies just outside this one.
+#[inline(always)]
+fn clearness(samples: &Samples) -> f32 {
+    let [inner, rim, near, far] =
+        [SLOPES / 2 - 4, SLOPES / 2 - 1, SLOPES / 2 + 4, SLOPES / 2 + 9].map(|index| samples[index]);
+    let drift = (far - near) / (CLEAR_DRIFT * (near - inner).abs().max((near - rim).abs()) + CLEAR_NOISE);
+    (1.0 + drift * drift).powi(-2)
 }
 
 #[inline(always)]
@@ -131,17 +159,20 @@ fn fit_ellipse(rays: &mut [Ray; RAYS], growth: f32, tolerance: f32) -> Change {
     let mut change = [0.0, 0.0, growth, 0.0, 0.0];
     for round in (0..ROUNDS).rev() {
         weigh(rays, &change, tolerance * (1 << round) as f32);
-        let mut system = [[0.0; UNKNOWNS + 1]; UNKNOWNS];
+        let (mut system, mut pulls) = ([[0.0; UNKNOWNS]; UNKNOWNS], [0.0; UNKNOWNS]);
         for ray in rays.iter() {
             for i in 0..UNKNOWNS {
                 let pull = ray.weight * ray.leverage[i];
                 for j in 0..UNKNOWNS {
                     system[i][j] += pull * ray.leverage[j];
                 }
-                system[i][UNKNOWNS] += pull * ray.offset;
+                pulls[i] += pull * ray.offset;
             }
         }
-        change = solve(system);
+        for i in 0..UNKNOWNS {
+            system[i][i] += STIFFNESS;
+        }
+        change = solve(system, pulls);
     }
     weigh(rays, &change, 2.0 * tolerance);
     change
@@ -155,23 +186,6 @@ fn weigh(rays: &mut [Ray; RAYS], change: &Change, tolerance: f32) {
         let miss = (ray.offset - expected) / tolerance;
         ray.weight = if ray.has_edge { 1.0 / (1.0 + miss * miss).powi(2) } else { 0.0 };
     }
-}
-
-/// Gauss-Jordan. The stiffness makes the matrix positive definite, so it needs no pivoting.
-#[inline(always)]
-fn solve(mut system: [[f32; UNKNOWNS + 1]; UNKNOWNS]) -> Change {
-    for i in 0..UNKNOWNS {
-        system[i][i] += STIFFNESS;
-    }
-    for i in 0..UNKNOWNS {
-        for row in (0..UNKNOWNS).filter(|&row| row != i) {
-            let factor = system[row][i] / system[i][i];
-            for column in 0..=UNKNOWNS {
-                system[row][column] -= factor * system[i][column];
-            }
-        }
-    }
-    std::array::from_fn(|i| system[i][UNKNOWNS] / system[i][i])
 }
 
 fn changed(outline: &Outline, &[x, y, growth, cos, sin]: &Change) -> Outline {

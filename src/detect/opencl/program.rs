@@ -12,10 +12,11 @@ use crate::detect::network::{HEAD_OUTPUTS, Layer, Network, RADIUS_IN_CELLS, VOTE
 use crate::detect::plan::SHRINK;
 use crate::detect::rim;
 
-const STAGES: [&str; 4] = [
+const STAGES: [&str; 5] = [
     include_str!("../../../kernels/prepare.cl"),
     include_str!("../../../kernels/vote.cl"),
     include_str!("../../../kernels/edge.cl"),
+    include_str!("../../../kernels/ring.cl"),
     include_str!("../../../kernels/refine.cl"),
 ];
 const CONVOLVE: &str = include_str!("../../../kernels/convolve.cl");

@@ -159,6 +159,19 @@ fn refine_snaps_to_a_disc_and_measures_its_rim() {
 }
 
 #[test]
+fn refine_finds_the_outer_edge_of_a_rim_no_wider_than_its_blur() {
+    let scene = Scene { width: 64, height: 64, bubbles: vec![[31.3, 32.6, 20.0]] };
+    let ring =
+        image::GrayImage::from_raw(64, 64, scene.draw(|distance| if distance > 0.9 { 60.0 } else { 200.0 }, 200.0))
+            .unwrap();
+    // Its steepest point lies 0.35 px outside the edge.
+    let job = job([64, 64], Pixels::U8(image::imageops::blur(&ring, 1.1).into_raw()));
+    for rims in refined(&job, &[Outline::circle(31.9, 32.2, 19.6)]) {
+        scene.assert_found(&[[rims[0].outline.x, rims[0].outline.y, rims[0].outline.radius()]], 0.2);
+    }
+}
+
+#[test]
 fn refine_agrees_with_its_twin_on_bubbles_and_off_the_frame() {
     let (scene, mut random) = (Scene::grid(120, 80, 3), fastrand::Rng::with_seed(3));
     let noisy = scene.pixels().into_iter().map(|level| level + random.u8(..12)).collect();

@@ -1,0 +1,117 @@
+//! Finds the outer edge in a rim's mean profile, by fitting a blurred ring. Twin of `kernels/ring.cl`.
+//!
+//! The steepest point is the edge only if the rim is much wider than its blur. The model is two
+//! blurred steps, the rim's outer and inner edge. Each unknown is held near a first guess, so that
+//! where noise or a thin rim leaves the edge open, the network's radius decides.
+
+use super::edge::Samples;
+use super::linear::solve;
+use crate::detect::rim::*;
+
+/// The edge; the logarithms of its blur and of the rim's width; the level outside; the outer and
+/// the inner step; and the logarithm of the inner edge's blur over the outer's.
+const UNKNOWNS: usize = 7;
+
+/// Lengths are in pixels, and places count outwards from the outline that the rays were cast from.
+pub struct Guess {
+    pub radius: f32,
+    pub edge: f32,
+    pub blur: f32,
+}
+
+#[inline(always)]
+pub fn outer_edge(samples: &Samples, step: f32, guess: &Guess) -> f32 {
+    let [darkest, brightest] =
+        samples.iter().fold([f32::MAX, f32::MIN], |[low, high], &one| [low.min(one), high.max(one)]);
+    let gain = 1.0 / (brightest - darkest + 1e-6);
+    let weights: Samples = std::array::from_fn(|index| {
+        let place = index as f32 - (SLOPES / 2) as f32;
+        let reach = if place > 0.0 { RING_OUTER_REACH } else { RING_INNER_REACH };
+        if place * step > -guess.radius { (-0.5 * (place / reach).powi(2)).exp() } else { 0.0 }
+    });
+    let freedom = (weights.iter().sum::<f32>() - 4.0).max(1.0);
+
+    let blur = guess.blur.max(RING_LEAST_BLUR);
+    // Blur pushes the steepest points of a thin rim apart.
+    let apart = step * rim_width(samples);
+    let width = (apart - 1.2 * blur).max(0.5 * apart);
+    // The edge lies within a blur of the steepest point, however far off the network is.
+    let first = [guess.edge.max(-blur).min(0.5 * blur), blur.ln(), width.ln(), 0.0, 0.0, 0.0, 0.0];
+    let holds = [
+        (NETWORK_ERROR + NETWORK_ERROR_SHARE * guess.radius + NETWORK_ERROR_BLUR * blur).powi(-2),
+        0.5,
+        3.0,
+        1e-3,
+        0.25,
+        0.25,
+        8.0,
+    ];
+    // From the steepest point: from a wrong guess, the misses would pass for noise and hold it there.
+    let mut now = first;
+    now[0] = (blur * blur / (2.0 * guess.radius)).min(0.5 * blur);
+    for round in 0..RING_ROUNDS {
+        let (outer_blur, width, inner_blur) = (now[1].exp(), now[2].exp(), (now[1] + now[6]).exp());
+        // Blur pulls a curved edge towards the centre.
+        let edge = now[0] - outer_blur * outer_blur / (2.0 * guess.radius);
+        let (mut system, mut pulls, mut squares) = ([[0.0; UNKNOWNS]; UNKNOWNS], [0.0; UNKNOWNS], 0.0);
+        for index in 0..=SLOPES {
+            let place = (index as f32 - (SLOPES / 2) as f32) * step;
+            let (outer, inner) = ((edge - place) / outer_blur, (edge - width - place) / inner_blur);
+            let ((outer_share, outer_density), (inner_share, inner_density)) = (normal(outer), normal(inner));
+            let miss = (samples[index] - darkest) * gain - now[3] - now[4] * outer_share - now[5] * inner_share;
+            let (a, b) = (now[4] * outer_density, now[5] * inner_density);
+            let slopes = [
+                a / outer_blur + b / inner_blur,
+                -a * outer - b * inner,
+                -b * width / inner_blur,
+                1.0,
+                outer_share,
+                inner_share,
+                -b * inner,
+            ];
+            squares += weights[index] * miss * miss;
+            for i in 0..UNKNOWNS {
+                pulls[i] += weights[index] * slopes[i] * miss;
+                for j in 0..UNKNOWNS {
+                    system[i][j] += weights[index] * slopes[i] * slopes[j];
+                }
+            }
+        }
+        // Neighbouring samples share their noise, hence the three. Early misses are no noise.
+        let variance = RING_LEAST_VARIANCE + if round < RING_ROUNDS / 2 { 0.0 } else { 3.0 * squares / freedom };
+        for i in 0..UNKNOWNS {
+            system[i][i] += variance * holds[i];
+            pulls[i] -= variance * holds[i] * (now[i] - first[i]);
+        }
+        let (change, most) = (solve(system, pulls), [step, 0.5, 0.5, 9.0, 9.0, 9.0, 0.5]);
+        for i in 0..UNKNOWNS {
+            now[i] += change[i].max(-most[i]).min(most[i]);
+        }
+    }
+    now[0]
+}
+
+/// In samples: to the steepest slope that runs against the edge's, or far away if there is none.
+/// An inner step that started near the edge of a wide rim could take the edge's place.
+#[inline(always)]
+fn rim_width(samples: &Samples) -> f32 {
+    const MIDDLE: usize = SLOPES / 2;
+    let edge_slope = samples[MIDDLE + 1] - samples[MIDDLE - 1];
+    let (mut steepest, mut width) = (-RING_LEAST_INNER_SLOPE * edge_slope * edge_slope, MIDDLE as f32);
+    for index in 1..MIDDLE - 1 {
+        let slope = (samples[index + 1] - samples[index - 1]) * edge_slope;
+        if slope < steepest {
+            (steepest, width) = (slope, (MIDDLE - index) as f32);
+        }
+    }
+    width
+}
+
+/// The normal distribution's share below `z`, to 1e-5 (Abramowitz and Stegun, 26.2.16), and its density.
+#[inline(always)]
+fn normal(z: f32) -> (f32, f32) {
+    // Far out, the density would be so small that arithmetic on it crawls.
+    let (density, t) = (0.398_942_3 * (-0.5 * (z * z).min(36.0)).exp(), 1.0 / (1.0 + 0.33267 * z.abs()));
+    let tail = density * t * (0.436_183_6 + t * (-0.120_167_6 + t * 0.937_298));
+    (if z > 0.0 { 1.0 - tail } else { tail }, density)
+}

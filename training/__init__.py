@@ -1,0 +1,1 @@
+"""Makes the detector's weights from rendered scenes. `docs/training.md` explains how to run it."""

@@ -1,0 +1,54 @@
+"""From light to stored pixels: lens, exposure, sharpening, noise and JPEG."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from .canvas import CANVAS, blur, crop, mottle, whole
+from .dice import Dice
+
+
+class Camera:
+    def __init__(self, dice: Dice, typical_radius: Tensor, light: Tensor, dark_field_chance: float) -> None:
+        self._dice = dice
+        # Large bubbles usually mean a strong lens, which is never sharp to the pixel.
+        self.softness = dice.spread(0.3, 1.1) * (1 + typical_radius * dice.uniform(0, 0.17) ** 2 * 2)
+        self._glow = dice.chance(0.25) * dice.uniform(0, 0.25)
+        self._sharpening = dice.chance(0.3) * dice.uniform(0, 1.6), self.softness * dice.uniform(1.2, 3.5)
+        self._gamma = dice.spread(0.5, 1.3)
+        self.noise = dice.spread(0.002, 0.04)
+
+        tones = crop(light)[:, ::5, ::5].flatten(1).sort(dim=1).values
+        exposed_for = tones.gather(1, (dice.uniform(0.9, 1) * (tones.shape[1] - 1)).long())
+        for_highlights = dice.either(0.2, dice.uniform(0.15, 0.5), dice.uniform(0.5, 1.08)) / exposed_for
+        for_dark_ground = dice.spread(0.03, 0.3) ** (1 / self._gamma) / tones[:, tones.shape[1] // 3, None]
+        self._gain = dice.either(dark_field_chance, for_dark_ground, for_highlights)
+        self.noise = self.noise * (self._gain / for_highlights).clamp(0.3, 1)
+
+    def expose(self, light: Tensor) -> Tensor:
+        """From 0 to 1, with no noise."""
+        # A glint far beyond white would bloom over the outline, which is what the label is meant to mark.
+        light = blur(torch.minimum(light, whole(2.2 / self._gain)), self.softness)
+        light = torch.lerp(light, blur(light, 4 * self.softness + 2), whole(self._glow))
+        picture = (light * whole(self._gain)).clamp(1e-5, 1) ** whole(self._gamma)
+        amount, width = self._sharpening
+        return (picture + whole(amount) * (picture - blur(picture, width))).clamp(0, 1)
+
+    def record(self, picture: Tensor) -> Tensor:
+        """Eight bits."""
+        dice = self._dice
+        shot = torch.lerp(torch.ones_like(picture), (2 * picture).sqrt(), whole(dice.uniform(0, 0.9)))
+        grain = mottle(dice, dice.either(0.5, 0.1, dice.uniform(0.3, 1.0)))
+        noisy = (picture + grain * shot * whole(self.noise)).clamp(0, 1)
+        stored = torch.lerp(noisy, _jpeg(noisy, dice.spread(0.008, 0.07)), whole(dice.chance(0.35)))
+        return (255 * stored.clamp(0, 1)).round().to(torch.uint8)
+
+
+def _jpeg(pictures: Tensor, coarseness: Tensor) -> Tensor:
+    index = torch.arange(8, device=pictures.device)
+    basis = (math.pi / 8 * index[:, None] * (index + 0.5)).cos() * torch.where(index == 0, 8**-0.5, 0.5)[:, None]
+    blocks = pictures.view(-1, CANVAS // 8, 8, CANVAS // 8, 8)
+    steps = coarseness.view(-1, 1, 1, 1, 1) * (1 + 0.35 * (index[:, None, None] + index))
+    spectrum = torch.einsum("ai,syixj,bj->syaxb", basis, blocks, basis)
+    return torch.einsum("ai,syaxb,bj->syixj", basis, (spectrum / steps).round() * steps, basis).reshape(pictures.shape)

@@ -1,0 +1,127 @@
+"""What must not be counted: wear debris, dust, fibres, scratches, captions and scale bars."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from . import looks
+from .canvas import CANVAS, blur, mottle, standardised, whole
+from .dice import Dice
+from .layout import Ellipses
+from .surface import cover, paint
+
+POINTS_IN_STROKE = 64
+
+
+def dirt(dice: Dice) -> Tensor:
+    """The factor by which it changes the light."""
+    tone = dice.either(0.8, dice.uniform(0.05, 0.75), dice.uniform(1.3, 3))
+    lines = _ink(dice, *_fibres(dice, 6), width=dice.spread(0.5, 3)) * whole(tone - 1)
+    scratches = _ink(dice, *_fibres(dice, 14), width=dice.spread(0.4, 1)) * whole(0.2 * dice.normal())
+    # Dust on the sensor casts faint, soft shadows.
+    smudges = (mottle(dice, dice.spread(2, 9)) - 2.5).clamp(0, 1) * whole(dice.chance(0.25) * dice.uniform(0, 0.07))
+    return _particles(dice, tone) * (1 + lines) * (1 + scratches).clamp(min=0.1) * (1 - smudges)
+
+
+def stray_light(dice: Dice, chance: float) -> Tensor:
+    """Ragged reflections, thrown on the walls by lamps and by bubbles out of sight."""
+    size = dice.spread(2, 7)
+    ragged = (
+        mottle(dice, size, dice.spread(1.5, 4))
+        + 0.6 * mottle(dice, size / 2.5, dice.spread(1, 3))
+        + 0.5 * mottle(dice, 5 * size)
+    )
+    patches = (standardised(ragged) - whole(dice.uniform(1.6, 3))).clamp(min=0) ** whole(dice.uniform(0.7, 2))
+    return patches * whole(dice.chance(chance) * dice.spread(0.15, 5))
+
+
+def _particles(dice: Dice, tone: Tensor) -> Tensor:
+    count = 60
+    is_speck = dice.chance(dice.uniform(0.2, 1), count)
+    radius = torch.lerp(dice.spread(10, 38, count), dice.spread(0.8, 2.2, count), is_speck)
+    exists = torch.arange(count, device=dice.device) < dice.chance(0.65) * dice.spread(2, count)
+    x, y = dice.uniform(0, CANVAS, count), dice.uniform(0, CANVAS, count)
+    stretch = dice.uniform(0, 1.1, count) ** 2
+    surface = looks.debris(cover(dice, Ellipses(x, y, radius, stretch, dice.angle(count), 0 * x, exists)))
+    own_tone = 1 + (tone - 1) * dice.uniform(0.5, 1, count) * (1 - is_speck * dice.uniform(0, 0.7))
+    grain = surface.under(mottle(dice, dice.spread(0.7, 3))) * surface.each_scene(
+        dice.chance(0.5) * dice.uniform(0, 0.4)
+    )
+    # Some flakes are clear, with only their edges dark.
+    is_clear = surface.each_object(dice.chance(0.12, count)) * torch.sigmoid(2 * (surface.depth - 3))
+    passed = torch.lerp(surface.each_object(own_tone), torch.ones_like(grain), is_clear) * grain.exp()
+    return paint(surface, 0 * surface.scene, 1, passed, multiplies=True)[0]
+
+
+def _fibres(dice: Dice, count: int) -> tuple[Tensor, Tensor, Tensor]:
+    points, shape = 6 * POINTS_IN_STROKE, (dice.scenes, count, -1)
+    turns = dice.normal(count * points).view(shape).cumsum(2) * (dice.chance(0.7) * dice.spread(0.01, 0.09))[..., None]
+    heading = dice.angle(count)[..., None] + turns
+    step = dice.spread(0.05, 0.8, count)[..., None]
+    x = dice.uniform(0, CANVAS, count)[..., None] + (step * heading.cos()).cumsum(2)
+    y = dice.uniform(0, CANVAS, count)[..., None] + (step * heading.sin()).cumsum(2)
+    exists = dice.chance(0.35) * dice.chance(dice.uniform(0.1, 1), count)
+    return x, y, (step * exists[..., None]).expand_as(x)
+
+
+def _glyphs(device: torch.device) -> Tensor:
+    """`[glyph, point, xy]` in units of the height: 0, o, 8, 6, 9, 3, C, 1, 7, 4, m and a space."""
+
+    def arc(y: float, width: float, height: float, start: float = 0, end: float = 1) -> Tensor:
+        turn = torch.linspace(start, end, POINTS_IN_STROKE) * math.tau
+        return torch.stack([width * turn.cos(), y + height * turn.sin()], dim=1)
+
+    def line(*ends: float) -> Tensor:
+        return torch.lerp(
+            torch.tensor(ends[:2]), torch.tensor(ends[2:]), torch.linspace(0, 1, POINTS_IN_STROKE)[:, None]
+        )
+
+    zero, small, gone = arc(0, 0.28, 0.5), arc(0.15, 0.28, 0.35), line(0.0, 1e4, 0.0, 1e4)
+    strokes = [
+        (zero, zero),
+        (small, small),
+        (arc(-0.27, 0.22, 0.23), arc(0.23, 0.27, 0.27)),
+        (arc(0.2, 0.27, 0.3), arc(0.1, 0.29, 0.6, 0.5, 0.83)),
+        (arc(-0.2, 0.27, 0.3), arc(-0.1, 0.29, 0.6, 0, 0.33)),
+        (arc(-0.26, 0.24, 0.24, -0.45, 0.25), arc(0.24, 0.26, 0.26, -0.25, 0.45)),
+        (arc(0, 0.32, 0.5, 0.12, 0.88), gone),
+        (line(0.05, -0.5, 0.05, 0.5), line(-0.18, -0.3, 0.05, -0.5)),
+        (line(-0.27, -0.5, 0.27, -0.5), line(0.27, -0.5, -0.1, 0.5)),
+        (line(0.15, -0.5, 0.15, 0.5), line(-0.3, 0.2, 0.3, 0.2)),
+        (arc(0.5, 0.3, 0.68, 0.5, 1), line(0.0, -0.15, 0.0, 0.5)),
+        (gone, gone),
+    ]
+    return torch.stack([torch.cat(pair) for pair in strokes]).to(device)
+
+
+def caption(dice: Dice, pictures: Tensor) -> tuple[Tensor, Tensor]:
+    """Burns in a line of text over a scale bar, sometimes on a plate. Also returns what the plate hides."""
+    count, height = 9, dice.spread(7, 42)
+    glyphs = _glyphs(dice.device)
+    chosen = glyphs[dice.uniform(0, len(glyphs) - 1e-3, count).long()] * height[..., None, None]
+    left, top, pitch = dice.uniform(-20, 250), dice.uniform(30, CANVAS - 30), height * dice.uniform(0.72, 0.95)
+    x = (left + pitch * torch.arange(count, device=dice.device))[..., None] + chosen[..., 0]
+    width, exists = height * dice.uniform(0.04, 0.1), dice.chance(0.14)
+    text = _ink(dice, x, top[..., None] + chosen[..., 1], (exists * height / 50)[..., None].expand_as(x), width)
+
+    places = torch.arange(CANVAS, device=dice.device)
+
+    def box(middle: Tensor, half_height: Tensor) -> Tensor:
+        across = (places > left - pitch) & (places < left + count * pitch)
+        return across[:, None] * ((places - middle).abs() < half_height)[:, :, None] * whole(exists)
+
+    bar = box(top + height, width * dice.uniform(1, 3)) * whole(dice.chance(0.5))
+    plate, tone = box(top, 1.4 * height) * whole(dice.chance(0.4)), whole(dice.chance(0.6))
+    return torch.lerp(torch.lerp(pictures, 1 - tone, plate), tone, torch.maximum(text, bar)), plate
+
+
+def _ink(dice: Dice, x: Tensor, y: Tensor, length: Tensor, width: Tensor) -> Tensor:
+    """From 0 to 1: lines of half-width `width` through points that each stand for `length` pixels."""
+    is_inside = (x >= 0) & (x < CANVAS) & (y >= 0) & (y < CANVAS)
+    place = (y.long() * CANVAS + x.long()) * is_inside
+    density = torch.zeros(dice.scenes, CANVAS**2, device=dice.device).scatter_add_(
+        1, place.flatten(1), (length * is_inside).flatten(1)
+    )
+    spread = blur(density.view(-1, CANVAS, CANVAS), width.clamp(min=0.6)) * whole(width) * math.sqrt(math.tau)
+    return ((spread - 0.3) * 2.2).clamp(0, 1)
