@@ -52,7 +52,7 @@ inline float outer_edge(local const float *samples, float step, float radius, fl
     const float apart = step * rim_width(samples);
     const float first[N] = { fmin(fmax(guessed_edge, -blur), 0.5f * blur), log(blur), 
                              log(fmax(apart - 1.2f * blur, 0.5f * apart)), 0, 0, 0, 0 };
-    const float holds[N] = { 1.0f / (error * error), 0.5f, 3.0f, 1e-3f, 0.25f, 0.25f, 8.0f };
+    const float holds[N] = { 1.0f / (error * error), 0.5f, 12.0f, 1e-3f, 0.25f, 0.25f, 8.0f };
     const float most[N] = { step, 0.5f, 0.5f, 9.0f, 9.0f, 9.0f, 0.5f };
     float now[N] = { fmin(blur * blur / (2.0f * radius), 0.5f * blur), first[1], first[2], 0, 0, 0, 0 };
 

@@ -40,7 +40,7 @@ pub fn outer_edge(samples: &Samples, step: f32, guess: &Guess) -> f32 {
     let holds = [
         (NETWORK_ERROR + NETWORK_ERROR_SHARE * guess.radius + NETWORK_ERROR_BLUR * blur).powi(-2),
         0.5,
-        3.0,
+        12.0,
         1e-3,
         0.25,
         0.25,
