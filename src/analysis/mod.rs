@@ -9,6 +9,7 @@ mod select;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod validate;
 
 pub use area::Area;
 pub use candidates::{Candidate, candidates};
@@ -16,3 +17,4 @@ pub use cautions::Caution;
 pub use distribution::{Basis, Sizes};
 pub use select::{Selection, Verdict};
 pub use statistics::{Part, Summary};
+pub use validate::{Agreement, Comparison, Entry};

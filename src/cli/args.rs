@@ -27,6 +27,8 @@ pub struct Args {
 pub enum Command {
     /// Measure pictures without the window
     Detect(Box<DetectArgs>),
+    /// Give precision, recall and size error, against truth files or your own corrections
+    Validate(Box<ValidateArgs>),
     /// Describe a picture or a folder
     Info(InfoArgs),
     /// List the engines and devices
@@ -78,6 +80,23 @@ pub struct OutputArgs {
     /// Write each stage's output into this folder, as CSV with no header
     #[arg(long, value_name = "DIR")]
     pub dump_buffers: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct ValidateArgs {
+    /// A corrected study, or pictures with NAME.csv (x, y, r) beside each
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Write a picture of each sample's misses into this folder, as NAME-misses.png
+    #[arg(long, value_name = "DIR")]
+    pub png: Option<PathBuf>,
+    #[command(flatten)]
+    pub settings: SettingArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
 }
 
 #[derive(clap::Args)]

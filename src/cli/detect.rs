@@ -1,22 +1,22 @@
 //! `bubblescope detect`: the window's analysis, with no display.
 
-use std::collections::HashSet;
-use std::sync::Arc;
-
-use super::args::{DetectArgs, wrong_call};
+use super::args::DetectArgs;
+use super::inputs::gather;
 use super::messages::{Messages, Stop, print_line};
 use super::outputs::Outputs;
 use super::printout::Printout;
 use crate::detect::{Detector, Inspect, detector_id};
 use crate::model::Problem;
-use crate::source::{self, Kind};
-use crate::study::{self, Analysed, Batch, InputFault, Measurement, Sample, Study};
+use crate::study::{self, Analysed, Batch, InputFault, Measurement, Study};
 
 pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
     args.outputs.check();
     let (engine, prints) = (args.engine.choice(), !args.outputs.uses_stdout());
     let circles = args.circles.as_deref().map(study::read_circles).transpose()?;
-    let study = gather(args, messages)?;
+    let mut study = gather(&args.paths, &args.settings, messages)?;
+    if args.detect_again || args.circles.is_some() || args.outputs.dump_buffers.is_some() {
+        study.samples_mut().for_each(|sample| sample.found = None);
+    }
     let mut inputs = study.inputs();
     inputs.extend(args.circles.iter().chain(&args.settings.recipe).cloned());
     let mut outputs = Outputs::open(&args.outputs, &inputs)?;
@@ -69,29 +69,6 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
         .for_each(|problem| messages.error(&problem));
     outputs.finish(&study.recipe, messages.failed_inputs(), messages)?;
     printout.total(messages.failed_inputs().len()).map_or(Ok(()), |total| print_line(&total))
-}
-
-/// The study that the paths name or make up, with the flags applied.
-fn gather(args: &DetectArgs, messages: &mut Messages) -> Result<Study, Problem> {
-    let mut study = match args.paths.iter().find(|path| source::kind_of(path) == Kind::Study) {
-        Some(_) if args.paths.len() > 1 => wrong_call("a study brings its own samples and settings. Give it alone."),
-        Some(path) => study::open_study(path)?,
-        None => {
-            let mut seen = HashSet::new();
-            let paths = source::expand(&args.paths)
-                .into_iter()
-                .filter_map(|path| path.map_err(|problem| messages.input_failed(problem)).ok());
-            // A picture that is named twice would count twice in the summary.
-            let samples =
-                paths.filter(|path| seen.insert(study::absolute(path))).map(|path| Arc::new(Sample::new(path)));
-            Study { samples: samples.collect(), ..Study::default() }
-        }
-    };
-    args.settings.apply(&mut study)?;
-    if args.detect_again || args.circles.is_some() || args.outputs.dump_buffers.is_some() {
-        study.samples_mut().for_each(|sample| sample.found = None);
-    }
-    Ok(study)
 }
 
 /// Why a stored result is not what a new run would give.

@@ -5,10 +5,12 @@ mod bench;
 mod detect;
 mod devices;
 mod info;
+mod inputs;
 mod messages;
 mod outputs;
 mod printout;
 mod settings;
+mod validate;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -35,6 +37,7 @@ pub fn run() -> Next {
     let outcome = match command {
         Command::Detect(args) => detect::run(&args, &mut messages),
         Command::Info(args) => info::run(&args, &mut messages),
+        Command::Validate(args) => validate::run(&args, &mut messages),
         Command::Devices => devices::run(),
         Command::Bench(args) => bench::run(&args, &mut messages),
     };

@@ -3,8 +3,6 @@
 //! Invariant: the output is sorted by score, then position, so the order in which threads or
 //! work-items appended their votes never changes a bubble's number.
 
-use std::f32::consts::PI;
-
 use bytemuck::{Pod, Zeroable};
 
 use crate::model::Outline;
@@ -82,7 +80,7 @@ pub fn merge(votes: &mut [Vote], frame_size: [usize; 2]) -> Vec<Vote> {
             if used[other] || gap > reach {
                 continue;
             }
-            let overlap = overlap(gap, vote.radius, best.radius);
+            let overlap = Outline::circle_overlap(gap, vote.radius, best.radius);
             let (smaller, larger) = (vote.radius.min(best.radius), vote.radius.max(best.radius));
             let is_concentric =
                 gap < CONCENTRIC_GAP * larger && (CONCENTRIC_RADIUS * larger..larger).contains(&vote.radius);
@@ -100,19 +98,6 @@ pub fn merge(votes: &mut [Vote], frame_size: [usize; 2]) -> Vec<Vote> {
     }
     merged.retain(|vote| vote.is_in_view(frame_size));
     merged
-}
-
-/// Intersection over union of two circles whose centres are `gap` apart.
-fn overlap(gap: f32, r: f32, s: f32) -> f32 {
-    if gap <= (r - s).abs() {
-        return (r.min(s) / r.max(s)).powi(2);
-    }
-    let segment = |r: f32, s: f32| {
-        let cos = ((gap * gap + (r - s) * (r + s)) / (2.0 * gap * r)).clamp(-1.0, 1.0);
-        r * r * (cos.acos() - cos * (1.0 - cos * cos).sqrt())
-    };
-    let shared = segment(r, s) + segment(s, r);
-    shared / (PI * (r * r + s * s) - shared)
 }
 
 /// Vote indices by square cell. Within a row of cells they are contiguous.
@@ -181,9 +166,9 @@ mod tests {
 
     #[test]
     fn circles_a_radius_apart_overlap_by_a_quarter() {
-        assert!((overlap(3.0, 3.0, 3.0) - 0.243).abs() < 1e-3);
-        assert_eq!(overlap(0.0, 3.0, 3.0), 1.0);
-        assert_eq!(overlap(7.0, 3.0, 3.0), 0.0);
+        assert!((Outline::circle_overlap(3.0, 3.0, 3.0) - 0.243).abs() < 1e-3);
+        assert_eq!(Outline::circle_overlap(0.0, 3.0, 3.0), 1.0);
+        assert_eq!(Outline::circle_overlap(7.0, 3.0, 3.0), 0.0);
     }
 
     #[test]

@@ -21,7 +21,7 @@ pub struct Legend {
 }
 
 impl Legend {
-    pub fn new(measurement: &Measurement, colouring: Option<&Colouring>) -> Self {
+    pub fn new(measurement: &Measurement, add_key: impl FnOnce(&mut Self)) -> Self {
         let frame_width = measurement.found.frame_size[0];
         let text_size = (frame_width as f32 / 70.0).clamp(11.0, 160.0).round();
         let width = frame_width.max(30 * text_size as usize);
@@ -32,7 +32,7 @@ impl Legend {
         legend.entry(bar as f32, &label, "#eee", |[x, y]| {
             format!(r##"<path stroke="#eee" stroke-width="{}" d="M{x} {y}h{bar}"/>"##, text_size / 4.0)
         });
-        legend.add_key(measurement, colouring);
+        add_key(&mut legend);
         legend.new_row();
         for words in Wording::of(measurement).headline().into_iter().chain(settings(measurement)) {
             legend.entry(0.0, &words, "#aaa", |_| String::new());
@@ -42,7 +42,7 @@ impl Legend {
         legend
     }
 
-    fn add_key(&mut self, measurement: &Measurement, colouring: Option<&Colouring>) {
+    pub fn add_key(&mut self, measurement: &Measurement, colouring: Option<&Colouring>) {
         let (selection, size) = (&measurement.selection, self.text_size);
         let marked =
             |mark| selection.iter().filter(|&(candidate, verdict)| Mark::of(candidate, verdict) == mark).count();
@@ -70,15 +70,20 @@ impl Legend {
             .filter(|&(mark, _)| marked(mark) > 0)
             .map(|(mark, words)| (mark, format!("{} {words}", grouped(marked(mark)))));
         for (mark, words) in colouring.is_none().then_some((Mark::Counted, count)).into_iter().chain(others) {
-            self.entry(size, &words, "#eee", |[x, y]| {
-                let shape = marked_path(mark, [Outline::circle(x + size / 2.0, y, 0.45 * size)].iter(), size / 9.0);
-                format!(
-                    r#"<path stroke="{}" stroke-width="{}" {shape}/>"#,
-                    hex(if mark == Mark::Cut && colouring.is_some() { CUT_BESIDE_RAMP } else { mark.rgb() }),
-                    size / 9.0
-                )
-            });
+            self.add_mark(
+                mark,
+                if mark == Mark::Cut && colouring.is_some() { CUT_BESIDE_RAMP } else { mark.rgb() },
+                &words,
+            );
         }
+    }
+
+    pub fn add_mark(&mut self, mark: Mark, rgb: [u8; 3], words: &str) {
+        let size = self.text_size;
+        self.entry(size, words, "#eee", |[x, y]| {
+            let shape = marked_path(mark, [Outline::circle(x + size / 2.0, y, 0.45 * size)].iter(), size / 9.0);
+            format!(r#"<path stroke="{}" stroke-width="{}" {shape}/>"#, hex(rgb), size / 9.0)
+        });
     }
 
     fn new_row(&mut self) {

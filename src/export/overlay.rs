@@ -2,7 +2,7 @@
 
 use super::legend::Legend;
 use super::marks::{Colouring, HALO_OPACITY, Mark, OUTSIDE_OPACITY, REGION_RGB};
-use crate::model::Outline;
+use crate::model::{Outline, grouped};
 use crate::study::Measurement;
 
 /// The SVG reader refuses a million elements, so a larger crowd shares them.
@@ -14,15 +14,43 @@ pub struct Overlay {
     pub size: [usize; 2],
 }
 
+/// Outlines that share a mark, and what the legend calls them.
+pub type Group<'a> = (Mark, &'a str, &'a [Outline]);
+type Styled<'a> = (Mark, [u8; 3], &'a Outline);
+
 pub fn draw(measurement: &Measurement) -> Overlay {
+    let colouring = Colouring::of(measurement);
+    let styled = measurement.selection.iter().map(|(candidate, verdict)| {
+        (
+            Mark::of(candidate, verdict),
+            Colouring::rgb(colouring.as_ref(), candidate, verdict),
+            &candidate.bubble.outline,
+        )
+    });
+    let legend = Legend::new(measurement, |legend| legend.add_key(measurement, colouring.as_ref()));
+    assemble(measurement, styled.filter(|(mark, ..)| *mark != Mark::LeftOut).collect(), &legend)
+}
+
+/// These in place of the measurement's own outlines.
+pub fn draw_groups(measurement: &Measurement, groups: &[Group]) -> Overlay {
+    let styled =
+        groups.iter().flat_map(|&(mark, _, outlines)| outlines.iter().map(move |outline| (mark, mark.rgb(), outline)));
+    let legend = Legend::new(measurement, |legend| {
+        for &(mark, name, outlines) in groups {
+            legend.add_mark(mark, mark.rgb(), &format!("{} {name}", grouped(outlines.len())));
+        }
+    });
+    assemble(measurement, styled.collect(), &legend)
+}
+
+fn assemble(measurement: &Measurement, styled: Vec<Styled>, legend: &Legend) -> Overlay {
     let [width, height] = measurement.found.frame_size;
-    let (colouring, line) = (Colouring::of(measurement), (width.max(height) as f32 / 700.0).max(1.4));
-    let legend = Legend::new(measurement, colouring.as_ref());
+    let line = (width.max(height) as f32 / 700.0).max(1.4);
     let size @ [whole_width, whole_height] = [width.max(legend.size[0]), height + legend.size[1]];
     let svg = format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{whole_width}" height="{whole_height}" fill="none" font-family="Inter">{}{}<g transform="translate(0 {height})">{}</g></svg>"#,
         region(measurement, line),
-        outlines(measurement, colouring.as_ref(), line),
+        outlines(styled, line),
         legend.svg,
     );
     Overlay { svg, size }
@@ -43,11 +71,7 @@ fn region(measurement: &Measurement, line: f32) -> String {
     )
 }
 
-fn outlines(measurement: &Measurement, colouring: Option<&Colouring>, widest_line: f32) -> String {
-    let styled = measurement.selection.iter().map(|(candidate, verdict)| {
-        (Mark::of(candidate, verdict), Colouring::rgb(colouring, candidate, verdict), &candidate.bubble.outline)
-    });
-    let mut styled: Vec<_> = styled.filter(|(mark, ..)| *mark != Mark::LeftOut).collect();
+fn outlines(mut styled: Vec<Styled>, widest_line: f32) -> String {
     styled.sort_by_key(|&(mark, rgb, _)| (mark as u8, rgb));
     let (mut halos, mut lines) = (String::new(), String::new());
     for alike in styled.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg;
 
-use super::{FONT, overlay};
+use super::FONT;
+use super::overlay::{self, Overlay};
 use crate::model::Frame;
 use crate::source::OUR_SOFTWARE;
 use crate::study::Measurement;
@@ -14,7 +15,16 @@ use crate::study::Measurement;
 pub const PNG_ENDING: &str = "-bubbles.png";
 
 pub fn write_png(out: &mut dyn Write, frame: &Frame, measurement: &Measurement) -> io::Result<()> {
-    let pixmap = annotate(frame, measurement)?;
+    write_overlaid(out, frame, measurement, &overlay::draw(measurement))
+}
+
+pub(super) fn write_overlaid(
+    out: &mut dyn Write,
+    frame: &Frame,
+    measurement: &Measurement,
+    overlay: &Overlay,
+) -> io::Result<()> {
+    let pixmap = annotate(frame, measurement, overlay)?;
     let mut encoder = png::Encoder::new(out, pixmap.width(), pixmap.height());
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
@@ -25,8 +35,7 @@ pub fn write_png(out: &mut dyn Write, frame: &Frame, measurement: &Measurement) 
     writer.write_image_data(&rgb).and_then(|()| writer.finish()).map_err(into_io)
 }
 
-fn annotate(frame: &Frame, measurement: &Measurement) -> io::Result<Pixmap> {
-    let overlay = overlay::draw(measurement);
+fn annotate(frame: &Frame, measurement: &Measurement, overlay: &Overlay) -> io::Result<Pixmap> {
     let [width, height] = overlay.size;
     // Room for the legend would multiply a picture that is one long thread of pixels.
     let is_sensible = (width * height) as u64 <= 2 * crate::model::MAX_PIXELS;

@@ -1,5 +1,7 @@
 //! The ellipse that outlines a bubble.
 
+use std::f32::consts::PI;
+
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -78,6 +80,19 @@ impl Outline {
     pub fn relative_distance(&self, x: f32, y: f32) -> f32 {
         let [u, v] = self.to_unit_disc([x, y]);
         length(u, v)
+    }
+
+    /// Intersection over union of two circles whose centres are `gap` apart.
+    pub fn circle_overlap(gap: f32, r: f32, s: f32) -> f32 {
+        if gap <= (r - s).abs() {
+            return (r.min(s) / r.max(s)).powi(2);
+        }
+        let segment = |r: f32, s: f32| {
+            let cos = ((gap * gap + (r - s) * (r + s)) / (2.0 * gap * r)).clamp(-1.0, 1.0);
+            r * r * (cos.acos() - cos * (1.0 - cos * cos).sqrt())
+        };
+        let shared = segment(r, s) + segment(s, r);
+        shared / (PI * (r * r + s * s) - shared)
     }
 
     /// How far apart the centres are, plus how far the radii.

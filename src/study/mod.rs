@@ -15,6 +15,7 @@ mod study_file;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod validation;
 
 pub use atomic::{AtomicFile, write_file};
 pub use batch::{Analysed, Batch};
@@ -27,3 +28,4 @@ pub use recipe_file::{read_recipe, save_recipe};
 pub use recovery::{Abandoned, Recovery};
 pub use sample::{Found, Preparation, Sample, Study};
 pub use study_file::{absolute, open_study, save_study};
+pub use validation::Validation;

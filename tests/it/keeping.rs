@@ -29,6 +29,7 @@ fn a_saved_study_gives_the_same_numbers_in_the_window_and_on_the_command_line() 
     assert_eq!(gui.click("Statistics").copy(), statistics);
     gui.click("Export").click("Everything, with settings (JSON)…").click("Save").wait_for("results.json");
     assert_eq!(lab.run("detect day.bubblestudy --json -").quiet().out, lab.read("results.json"));
+    assert_eq!(lab.run("validate day.bubblestudy --json").quiet().json()["summary"]["precision"], 0.8);
 }
 
 #[test]

@@ -129,3 +129,27 @@ fn details_reach_the_summary_as_text() {
     );
     assert_eq!(Table::parse(&lab.read("a.csv")).column("sample")[0], "'=SUM(A1)");
 }
+
+#[test]
+fn validate_counts_what_was_missed_and_what_was_extra() {
+    let lab = Lab::new();
+    let scene = lab.photo("day/a.png");
+    lab.photo("day/b.png");
+    // The truth lacks the first two, and has one where nothing is drawn and one that the frame cuts.
+    let circles = scene.bubbles[2..].iter().chain(&[[80.0, 40.0, 4.0], [168.0, 60.0, 5.0]]);
+    let rows = circles.map(|[x, y, radius]| format!("{radius};{x};{y}\r\n").replace('.', ","));
+    lab.write("day/a.csv", format!("\u{feff}R;X;Y\r\n;;\r\n{}", rows.collect::<String>()));
+    let json = lab
+        .run("validate day --json --png misses")
+        .says(1, "error: day/b.png: it has no corrections, and there is no day/b.csv")
+        .json();
+    let summary = &json["summary"];
+    assert_eq!([&summary["hits"], &summary["missed"], &summary["extra"]], [10, 1, 2]);
+    assert!(summary["diameter_error_px"].as_f64().unwrap() < 0.1);
+    assert!(matches!(
+        image::open(lab.path("misses/a-misses.png")).unwrap().into_rgb8()[(80, 40)].0,
+        [200..=255, 0..150, 170..=255]
+    ));
+    lab.write("day/a.csv", "x,y,r\n1,2,three\n");
+    lab.run("validate day/a.png").says(1, "error: day/a.csv: line 2 is not a circle");
+}
