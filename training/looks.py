@@ -54,7 +54,9 @@ def _glints(surface: Surface, chance: float, brightest: float) -> Tensor:
         power = has_any * dice.chance(lamp_chance) * dice.spread(0.3, brightest)
         for side, share in ((1, power), (-1, power * dice.chance(0.45) * dice.uniform(0.2, 1))):
             square = reach**2 + distance**2 - 2 * side * reach * distance * facing
-            light += surface.varied(share, 0.2 * share).clamp(min=0) * (-0.5 * (square.clamp(min=0) / size) ** 1.5).exp()
+            light += (
+                surface.varied(share, 0.2 * share).clamp(min=0) * (-0.5 * (square.clamp(min=0) / size) ** 1.5).exp()
+            )
     return light
 
 
@@ -260,7 +262,8 @@ LIGHTINGS = (
     Lighting(front_lit, 0.13, packed_chance=0.2, opaque_chance=0.5, shadow_chance=0.25, dark_field_chance=0.3),
     Lighting(side_lit, 0.14, packed_chance=0.1, opaque_chance=0.8, shadow_chance=0.6, largest_median=16),
     Lighting(
-        mirror, 0.16,
+        mirror,
+        0.16,
         packed_chance=0.12,
         opaque_chance=0.85,
         shadow_chance=0.1,
