@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::marks::Mark;
 use super::{overlay, picture};
 use crate::analysis::Agreement;
-use crate::model::{Frame, grouped};
+use crate::model::{Frame, grouped, signed_percent};
 use crate::study::Validation;
 
 pub const AGREEMENT_TITLES: [&str; 8] =
@@ -20,16 +20,7 @@ pub fn agreement_cells(agreement: &Agreement) -> [String; 8] {
         .map(|share| or_dash(share.map(|share| format!("{share:.3}"))));
     let [hits, missed, extra] = [agreement.hits, agreement.missed, agreement.extra].map(grouped);
     let size_error = or_dash(agreement.diameter_error_px.map(|error| format!("{error:.2} px")));
-    [
-        hits,
-        missed,
-        extra,
-        precision,
-        recall,
-        f1,
-        size_error,
-        or_dash(agreement.d32_error.map(|error| format!("{:+.1}%", 100.0 * error))),
-    ]
+    [hits, missed, extra, precision, recall, f1, size_error, or_dash(agreement.d32_error.map(signed_percent))]
 }
 
 /// The marks are those of the corrections that would put it right.

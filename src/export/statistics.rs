@@ -1,7 +1,7 @@
 //! A summary in words, for the window, the terminal and the clipboard alike.
 
 use crate::analysis::Summary;
-use crate::model::{Measure, Unit, grouped, significant};
+use crate::model::{Measure, Unit, grouped, signed_percent, significant};
 use crate::study::Measurement;
 
 pub struct Line {
@@ -127,7 +127,7 @@ impl<'a> Wording<'a> {
         const HELP: &str =
             "If this differs much from the result, the result hangs on the threshold: check the outlines.";
         let change = |other: f64, own: f64| {
-            if own > 0.0 { format!(" ({:+.1}%)", 100.0 * (other / own - 1.0)) } else { String::new() }
+            if own > 0.0 { format!(" ({})", signed_percent(other / own - 1.0)) } else { String::new() }
         };
         let lines = self.summary.sensitivity.iter().flat_map(|other| {
             let count = grouped(other.count) + &change(other.count as f64, self.summary.count as f64);

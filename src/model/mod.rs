@@ -18,7 +18,7 @@ pub use correction::{Correction, CorrectionKind};
 pub use details::Details;
 pub use frame::{Frame, MAX_PIXELS, Pixels};
 pub use length::{Length, Unit};
-pub use number::{counted, grouped, parse_number, significant};
+pub use number::{counted, grouped, parse_number, signed_percent, significant};
 pub use outline::Outline;
 pub use problem::Problem;
 pub use recipe::{Channel, EdgeRule, Recipe, Stretch};

@@ -22,6 +22,11 @@ pub fn significant(value: f64, digits: usize) -> String {
     format!("{rounded:.*}", (digits as f64 - 1.0 - magnitude).max(0.0) as usize)
 }
 
+/// A share as "+1.5%". What rounds to nothing is "+0.0%", never "-0.0%".
+pub fn signed_percent(share: f64) -> String {
+    format!("{:+.1}%", (1000.0 * share).round() / 10.0 + 0.0)
+}
+
 /// "1 bubble", "2 bubbles".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
@@ -46,6 +51,11 @@ mod tests {
             [0.0, 0.012_345, 99.96, 5.0, 123_456.0].map(|value| significant(value, 3)),
             ["0", "0.0123", "100", "5.00", "123000"]
         );
+    }
+
+    #[test]
+    fn a_change_too_small_to_show_has_no_minus() {
+        assert_eq!([-1e-9, -0.0151, 0.2].map(signed_percent), ["+0.0%", "-1.5%", "+20.0%"]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use lucide_icons::Icon;
 use super::histograms::Histograms;
 use crate::app::App;
 use crate::app::widgets::{self, Axis, Field, RangeSlider, number_in, optional, plain_number};
-use crate::model::{Length, Measure, Quantity, Thresholds, counted};
+use crate::model::{Length, Measure, Quantity, Thresholds, counted, signed_percent};
 use crate::study::Measurement;
 
 const BOX_WIDTH: f32 = 46.0;
@@ -108,8 +108,10 @@ fn sensitivity(ui: &mut Ui, measurement: Option<&Measurement>) {
     let lines = measurement.map_or(Default::default(), |measurement| {
         let summary = measurement.summary();
         summary.sensitivity.map(|other| {
-            let change =
-                other.d32.zip(summary.d32).map(|(other, own)| format!(", D[3,2] {:+.1}%", 100.0 * (other / own - 1.0)));
+            let change = other
+                .d32
+                .zip(summary.d32)
+                .map(|(other, own)| format!(", D[3,2] {}", signed_percent(other / own - 1.0)));
             format!("At {:.2}: {}{}", other.min_score, counted(other.count, "bubble"), change.unwrap_or_default())
         })
     });
