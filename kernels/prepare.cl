@@ -1,4 +1,4 @@
-// Frame to grey levels, and grey levels to the network's input.
+// Frame to grey levels.
 // Twin: cpu/prepare.rs. Greys are integers from 0 to 65535, so the twins agree exactly.
 
 inline float read_sample(global const uchar *samples, int sample_bytes, int index)
@@ -47,68 +47,6 @@ kernel void shrink(global const ushort *large, int2 size, global ushort *small)
             sum += large[from.y * size.x + from.x];
         }
     small[at.y * small_size.x + at.x] = sum / (SHRINK * SHRINK);
-}
-
-// The sum over a work-group of GROUP items, a power of two. All of them must call it.
-inline ulong2 group_sum(ulong2 value, local ulong2 *sums)
-{
-    const int item = get_local_id(0);
-    sums[item] = value;
-    for (int gap = GROUP / 2; gap > 0; gap /= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (item < gap) sums[item] += sums[item + gap];
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    return sums[0];
-}
-
-// Each work-group writes the sum and the sum of squares of its share of `plane`.
-kernel void moments(global const ushort *plane, int count, global ulong2 *parts)
-{
-    local ulong2 sums[GROUP];
-    const int groups = get_num_groups(0), share = (count + groups - 1) / groups;
-    const int first = get_group_id(0) * share, end = min(first + share, count);
-    ulong sum = 0, squares = 0;
-    for (int pixel = first + get_local_id(0); pixel < end; pixel += GROUP) {
-        const uint value = plane[pixel];
-        sum += value;
-        squares += value * value;
-    }
-    const ulong2 total = group_sum((ulong2)(sum, squares), sums);
-    if (get_local_id(0) == 0) parts[get_group_id(0)] = total;
-}
-
-// One work-group turns the parts into the mean and the gain that `cut` applies.
-kernel void scaling(global const ulong2 *parts, int part_count, int count, global float2 *result)
-{
-    local ulong2 sums[GROUP];
-    ulong2 total = 0;
-    for (int part = get_local_id(0); part < part_count; part += GROUP) total += parts[part];
-    total = group_sum(total, sums);
-    if (get_local_id(0) != 0) return;
-    // Doubles are optional in OpenCL, so the large terms cancel in integers first.
-    const ulong whole = total.x / count;
-    const float fraction = (float)(total.x - whole * count) / count;
-    const ulong squares = total.y + whole * whole * count - 2 * whole * total.x;
-    const float deviation = sqrt(fmax((float)squares / count - fraction * fraction, 0.0f));
-    *result = (float2)(whole + fraction, 1.0f / (deviation + CONTRAST_FLOOR));
-}
-
-// One work-item per pixel of a tile, which starts at `origin` in `plane`. The edge repeats.
-// input: the network's first slot (see convolve.cl), in which the tile starts at cell `first`.
-//        Each cell holds a square of PATCH x PATCH pixels, row by row.
-kernel void cut(global const ushort *plane, int2 size, global const float2 *scale, int2 origin,
-                int2 tile, global float *input, int first)
-{
-    const int2 at = (int2)(get_global_id(0), get_global_id(1));
-    if (any(at >= tile)) return;
-    const int2 from = min(origin + at, size - 1);
-    const float value = plane[from.y * size.x + from.x];
-    enum { CHANNELS = PATCH * PATCH, LANES = CHANNELS < 4 ? 1 : 4 };
-    const int2 cell = at / PATCH + 1, cells = tile / PATCH + 2;
-    const int channel = at.y % PATCH * PATCH + at.x % PATCH;
-    const int place = first * (CHANNELS / LANES) + (channel / LANES * cells.y + cell.y) * cells.x + cell.x;
-    input[place * LANES + channel % LANES] = (value - scale->x) * scale->y;
 }
 
 // One work-item per word. Drivers' own fills differ widely in speed.

@@ -14,11 +14,11 @@ inline float head_output(global const float4 *cell, int plane, int channels,
 // head:     weights as [output][channel], then the biases.
 // core:     left, top, right and bottom, in cells of the tile, which lies at `origin` in its level.
 // radii:    the least and the first too large, in frame pixels.
-// votes:    x, y, radius, two terms of stretch, and score, in no particular order.
+// votes:    x, y, radius, two terms of stretch, score and blur, in no particular order.
 // count:    keeps counting past `capacity`, so the host learns how much room it needs.
 kernel void vote(global const float4 *features, int first, int2 size, int channels,
-                 global const float *head, int4 core, int2 origin, float cell_size, float2 radii,
-                 global float *votes, uint capacity, global uint *count)
+                 global const float *head, int4 core, int2 origin, float cell_size, float shrink,
+                 float2 radii, global float *votes, uint capacity, global uint *count)
 {
     const int2 at = core.xy + (int2)(get_global_id(0), get_global_id(1));
     if (any(at >= core.zw)) return;
@@ -36,7 +36,7 @@ kernel void vote(global const float4 *features, int first, int2 size, int channe
     const uint place = atomic_inc(count);
     if (place >= capacity) return;
     const float2 centre = convert_float2(origin + at) + 0.5f + (float2)(outputs[1], outputs[2]);
-    vstore2(centre * cell_size, 3 * place, votes);
-    vstore2((float2)(radius, outputs[4]), 3 * place + 1, votes);
-    vstore2((float2)(outputs[5], 1.0f / (1.0f + exp(-logit))), 3 * place + 2, votes);
+    global float *own = votes + 7 * place;
+    vstore4((float4)(centre * cell_size, radius, outputs[4]), 0, own);
+    vstore3((float3)(outputs[5], 1.0f / (1.0f + exp(-logit)), exp(outputs[6]) * shrink), 0, own + 4);
 }

@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument(
         "--shapes", type=shape, nargs="+", default=[shape(SHIPPED)], help="PATCH:CHANNELS:RESIDUAL_LAYERS"
     )
-    parser.add_argument("--steps", type=int, default=68_000)
+    parser.add_argument("--steps", type=int, default=96_000)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     if len(args.weights) != len(args.shapes):

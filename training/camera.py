@@ -17,12 +17,16 @@ class Camera:
         self._glow = dice.chance(0.25) * dice.uniform(0, 0.25)
         self._sharpening = dice.chance(0.3) * dice.uniform(0, 1.6), self.softness * dice.uniform(1.2, 3.5)
         self._gamma = dice.spread(0.5, 1.3)
-        self.noise = dice.spread(0.002, 0.04)
+        self.noise = dice.either(0.4, dice.spread(0.001, 0.008), dice.spread(0.002, 0.04))
 
         tones = crop(light)[:, ::5, ::5].flatten(1).sort(dim=1).values
         exposed_for = tones.gather(1, (dice.uniform(0.9, 1) * (tones.shape[1] - 1)).long())
         for_highlights = dice.either(0.2, dice.uniform(0.15, 0.5), dice.uniform(0.5, 1.08)) / exposed_for
-        for_dark_ground = dice.spread(0.03, 0.3) ** (1 / self._gamma) / tones[:, tones.shape[1] // 3, None]
+        ground = tones[:, tones.shape[1] // 3, None]
+        for_dark_ground = dice.spread(0.03, 0.3) ** (1 / self._gamma) / ground
+        # Mostly the lamp is turned up until the brightest glints are near white, or the ground begins to show.
+        for_glints = torch.minimum(dice.spread(0.5, 2.5) / tones[:, -8, None], 0.25 ** (1 / self._gamma) / ground)
+        for_dark_ground = dice.either(0.7, torch.maximum(for_dark_ground, for_glints), for_dark_ground)
         self._gain = dice.either(dark_field_chance, for_dark_ground, for_highlights)
         self.noise = self.noise * (self._gain / for_highlights).clamp(0.3, 1)
 
@@ -41,7 +45,10 @@ class Camera:
         shot = torch.lerp(torch.ones_like(picture), (2 * picture).sqrt(), whole(dice.uniform(0, 0.9)))
         grain = mottle(dice, dice.either(0.5, 0.1, dice.uniform(0.3, 1.0)))
         noisy = (picture + grain * shot * whole(self.noise)).clamp(0, 1)
-        stored = torch.lerp(noisy, _jpeg(noisy, dice.spread(0.008, 0.07)), whole(dice.chance(0.35)))
+        # In a picture that was cropped or turned, JPEG's blocks lie anywhere against the network's cells.
+        down, across = (dice.shared.randrange(8) for _ in range(2))
+        compressed = _jpeg(noisy.roll((down, across), (1, 2)), dice.spread(0.008, 0.07)).roll((-down, -across), (1, 2))
+        stored = torch.lerp(noisy, compressed, whole(dice.chance(0.4)))
         return (255 * stored.clamp(0, 1)).round().to(torch.uint8)
 
 

@@ -5,11 +5,10 @@ import math
 import torch
 from torch import Tensor
 
-from . import looks
 from .canvas import CANVAS, blur, mottle, standardised, whole
 from .dice import Dice
 from .layout import Ellipses
-from .surface import cover, paint
+from .surface import Surface, cover, paint
 
 POINTS_IN_STROKE = 64
 
@@ -43,7 +42,7 @@ def _particles(dice: Dice, tone: Tensor) -> Tensor:
     exists = torch.arange(count, device=dice.device) < dice.chance(0.65) * dice.spread(2, count)
     x, y = dice.uniform(0, CANVAS, count), dice.uniform(0, CANVAS, count)
     stretch = dice.uniform(0, 1.1, count) ** 2
-    surface = looks.debris(cover(dice, Ellipses(x, y, radius, stretch, dice.angle(count), 0 * x, exists)))
+    surface = _chipped(cover(dice, Ellipses(x, y, radius, stretch, dice.angle(count), 0 * x, exists)))
     own_tone = 1 + (tone - 1) * dice.uniform(0.5, 1, count) * (1 - is_speck * dice.uniform(0, 0.7))
     grain = surface.under(mottle(dice, dice.spread(0.7, 3))) * surface.each_scene(
         dice.chance(0.5) * dice.uniform(0, 0.4)
@@ -52,6 +51,23 @@ def _particles(dice: Dice, tone: Tensor) -> Tensor:
     is_clear = surface.each_object(dice.chance(0.12, count)) * torch.sigmoid(2 * (surface.depth - 3))
     passed = torch.lerp(surface.each_object(own_tone), torch.ones_like(grain), is_clear) * grain.exp()
     return paint(surface, 0 * surface.scene, 1, passed, multiplies=True)[0]
+
+
+def _chipped(surface: Surface) -> Surface:
+    """Cuts each ellipse down to an uneven polygon of three to five corners."""
+    dice, objects = surface.dice, surface.objects
+    sides, reach = dice.uniform(3, 6, objects).floor(), torch.zeros_like(surface.reach)
+    for side in range(5):
+        normal = (side + dice.uniform(-0.25, 0.25, objects)) * math.tau / sides
+        distance = dice.uniform(0.3, 0.6, objects) + (side >= sides) * 9
+        reach = torch.maximum(
+            reach, surface.reach * (surface.bearing - surface.each_object(normal)).cos() / surface.each_object(distance)
+        )
+    rough = surface.under(mottle(dice, dice.spread(1, 3))) * surface.each_scene(
+        dice.chance(0.5) * dice.uniform(0, 0.25)
+    )
+    surface.reach = torch.maximum(surface.reach, reach + rough)
+    return surface
 
 
 def _fibres(dice: Dice, count: int) -> tuple[Tensor, Tensor, Tensor]:

@@ -16,6 +16,9 @@ def lighting(dice: Dice) -> Tensor:
     patches = mottle(dice, dice.spread(15, 70)) * whole(dice.spread(0.01, 0.3))
     bend = whole(dice.chance(0.5) * dice.normal() / 900) * along**2
     wall = torch.sigmoid((across + bend - whole(dice.uniform(-20, 170))) / whole(dice.spread(0.4, 25)))
+    # A rod or a pipe shades from light to dark and back.
+    band = (-(((along - whole(dice.uniform(-120, 120))) / whole(dice.spread(30, 150))) ** 2)).exp()
+    slope = slope - band * whole(dice.chance(0.12) * dice.uniform(-1, 3.5))
     return (slope + patches + wall * whole(dice.chance(0.22) * (1.3 * dice.normal() - 0.6))).exp()
 
 
@@ -27,7 +30,7 @@ def texture(dice: Dice) -> Tensor:
     kind = whole(dice.uniform(0, 1))
     pattern = torch.where(kind < 0.42, _pebbles(dice), torch.where(kind < 0.66, _lattice(dice), _mesh(dice)))
     marks = (clouds + brushed + rough) * whole(dice.either(0.4, 0.1, 1))
-    return _spots(dice) * (marks + pattern * whole(dice.chance(0.24) * dice.spread(0.02, 0.22))).exp()
+    return _spots(dice) * _dimples(dice) * (marks + pattern * whole(dice.chance(0.24) * dice.spread(0.02, 0.22))).exp()
 
 
 def _pebbles(dice: Dice) -> Tensor:
@@ -37,6 +40,16 @@ def _pebbles(dice: Dice) -> Tensor:
     bumps = standardised(noise - blur(noise, size))
     sign = whole(dice.either(0.7, 1, -1))
     return sign * standardised(torch.sigmoid((bumps - whole(dice.uniform(0, 1.2))) * whole(dice.spread(1, 6))))
+
+
+def _dimples(dice: Dice) -> Tensor:
+    """Hammered or etched glass near the focus: crowded cells of uneven shape, each with a dark outline."""
+    size = dice.spread(1.3, 3.5)
+    noise = mottle(dice, size)
+    height = standardised(noise - blur(noise, size * dice.uniform(0.5, 1.5))) - whole(dice.uniform(0.1, 1.1))
+    outline = (-((height / whole(dice.uniform(0.3, 0.8))) ** 2)).exp()
+    cells = whole(dice.uniform(0, 0.7)) * torch.sigmoid(3 * height - 2) - outline
+    return (cells * whole(dice.chance(0.07) * dice.spread(0.15, 0.9))).exp()
 
 
 def _spots(dice: Dice) -> Tensor:

@@ -52,6 +52,9 @@ def scatter(dice: Dice, is_packed: bool, largest_median: float) -> Ellipses:
         radius, dice.uniform(2.3, 7, count), dice.chance(dice.chance(0.3) * dice.uniform(0.3, 0.97), count)
     )
     cover = dice.uniform(0.45, 1.0) if is_packed else dice.either(0.6, dice.uniform(0.08, 0.7), dice.spread(0.004, 0.2))
+    # Packed scenes also hold loose ones that are half-way through merging.
+    is_merging = dice.chance(0.27 if is_packed else 0)
+    cover = torch.lerp(cover, dice.uniform(0.1, 0.5), is_merging)
     areas = math.pi * radius**2
     exists = (areas.cumsum(1) - areas < cover * CANVAS**2) & (dice.chance(0.96) > 0)
     radius, order = (radius * exists).sort(dim=1, descending=True)
@@ -59,8 +62,10 @@ def scatter(dice: Dice, is_packed: bool, largest_median: float) -> Ellipses:
 
     # The least distance between centres, as a share of the sum of the radii.
     spacing = dice.uniform(0.92, 1.04) if is_packed else dice.either(0.6, dice.uniform(0.38, 1), dice.uniform(1, 1.4))
+    spacing = torch.lerp(spacing, dice.uniform(0.38, 0.8), is_merging)
     x, y = dice.uniform(0, CANVAS, count), dice.uniform(0, CANVAS, count)
-    x, y = _cluster(dice, x, y, radius, spacing, share=dice.chance(0.6 if is_packed else 0.3) * dice.uniform(0, 1))
+    sticking = torch.maximum(is_merging, dice.chance(0.6 if is_packed else 0.4))
+    x, y = _cluster(dice, x, y, radius, spacing, share=sticking * dice.uniform(0, 1))
     x, y, is_clear = _push_apart(x, y, radius * spacing, exists, rounds=24 if is_packed else 6)
     # Now and then a small one lies in front of a large one, or behind it.
     is_clear |= (dice.chance(0 if is_packed else 0.15) * dice.chance(0.3, count) > 0) & (radius < 0.3 * radius[:, :1])
@@ -69,7 +74,7 @@ def scatter(dice: Dice, is_packed: bool, largest_median: float) -> Ellipses:
     # Surface tension keeps the small ones round.
     stretch = flattening * dice.uniform(dice.uniform(0, 0.7), 1, count) * (radius / median).pow(0.6).clamp(max=1)
     angle = dice.angle() + dice.spread(0.1, 3) * dice.normal(count)
-    wobble = stretch * dice.chance(0.6) * dice.uniform(0, 0.13)
+    wobble = stretch * dice.chance(0.6) * dice.uniform(0, 0.18) + dice.chance(0.15) * dice.uniform(0, 0.04)
     return Ellipses(x, y, radius, stretch, angle, wobble, exists & is_clear)
 
 

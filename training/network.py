@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-HEAD_OUTPUTS = 6
+HEAD_OUTPUTS = 7
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Network(nn.Module):
             head.weight.data *= 0.1
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
-        """From `[scene, 1, y, x]` to `[scene, 6, y, x]` for each head."""
+        """From `[scene, 1, y, x]` to `[scene, output, y, x]` for each head."""
         results = [functional.pixel_unshuffle(pictures, self.patch).contiguous(memory_format=torch.channels_last)]
         for layer, convolve, norm in zip(self.layers, self.filters, self.norms, strict=True):
             result = functional.relu(norm(convolve(results[layer.input])), inplace=True)

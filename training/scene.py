@@ -18,7 +18,10 @@ from .surface import Surface, cover, paint, press_together
 # Slabs of depth, each with its own defocus.
 LAYERS = 4
 # Up to this blur, as a share of its radius, a bubble must be found. Beyond, its size is anyone's guess.
-FOUND_BLUR = 0.8
+FOUND_BLUR = 0.85
+FOUND_SALIENCE = 2.6
+# What the pixels themselves blur.
+PIXEL_BLUR = 0.4
 
 
 class Scenes(NamedTuple):
@@ -27,6 +30,10 @@ class Scenes(NamedTuple):
     bubbles: Ellipses
     # The others that exist are too faint, blurred or hidden to hold against the network either way.
     is_required: Tensor
+    # The standard deviation of each one's blur, in pixels.
+    blur: Tensor
+    # From 0, for one that can just be made out, to 1.
+    clarity: Tensor
 
 
 def render(dice: Dice, lighting: Lighting | None = None) -> Scenes:
@@ -53,17 +60,20 @@ def render(dice: Dice, lighting: Lighting | None = None) -> Scenes:
     camera = Camera(dice, typical_radius, light, lighting.dark_field_chance)
     with_bubbles, without = camera.expose(light * dirt), camera.expose(bare * dirt)
     picture, plate = clutter.caption(dice, with_bubbles)
-    haze = torch.hypot(defocus.gather(1, layer), torch.hypot(smear / 4, camera.softness - 0.6)) / bubbles.radius
+    spread = torch.hypot(defocus.gather(1, layer), smear / 4)
+    haze = torch.hypot(spread, camera.softness - 0.6) / bubbles.radius
     # Beside bold bubbles, nobody counts a faint smear.
     size = (bubbles.radius / 10).clamp(max=1.5)
     distraction = with_bubbles.std(dim=(1, 2))[:, None] * (
-        0.004 + size * (0.04 * size + 0.45 * haze.clamp(max=0.6) ** 1.5)
+        0.004 + size * (0.04 * size + 0.35 * haze.clamp(max=0.6) ** 1.5)
     )
     stands_out = _salience(bubbles, (with_bubbles - without).abs() * (1 - plate), without, camera.noise + distraction)
     bubbles.exists &= stands_out > 1.2
-    is_required = bubbles.exists & (haze < FOUND_BLUR) & (stands_out > 2.6) & _is_in_sight(bubbles, haze)
+    is_required = bubbles.exists & (haze < FOUND_BLUR) & (stands_out > FOUND_SALIENCE) & _is_in_sight(bubbles, haze)
     bubbles.x, bubbles.y = bubbles.x - MARGIN, bubbles.y - MARGIN
-    return Scenes(canvas.crop(camera.record(picture)), bubbles, is_required)
+    seen_blur = (spread**2 + camera.softness**2 + PIXEL_BLUR**2).sqrt()
+    clarity = ((stands_out / FOUND_SALIENCE).clamp(min=1).log() / math.log(6)).clamp(max=1)
+    return Scenes(canvas.crop(camera.record(picture)), bubbles, is_required, seen_blur, clarity)
 
 
 def _shadows(dice: Dice, bubbles: Ellipses, typical_radius: Tensor) -> Tensor:
@@ -111,7 +121,7 @@ def _ring_points(bubbles: Ellipses, reach: float) -> tuple[Tensor, Tensor]:
 
 def _salience(bubbles: Ellipses, change: Tensor, without: Tensor, noise: Tensor) -> Tensor:
     """What each bubble changes in the picture, over the noise and texture that it lies on."""
-    rings = [look_up(change, *_ring_points(bubbles, reach)).mean(2) for reach in (0.5, 0.8, 0.92, 0.98)]
+    rings = [look_up(change, *_ring_points(bubbles, reach)).square().mean(2).sqrt() for reach in (0.5, 0.8, 0.92, 0.98)]
     roughness = blur((without - blur(without, 4 + 0 * noise[:, :1])).abs(), 6 + 0 * noise[:, :1])
     rival = noise + 0.003 + 1.5 * look_up(roughness, bubbles.x[..., None], bubbles.y[..., None])[..., 0]
     return torch.stack(rings).amax(0) * bubbles.radius.clamp(max=16).sqrt() / rival

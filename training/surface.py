@@ -92,7 +92,9 @@ def press_together(surface: Surface) -> Surface:
     is_deepest = depth >= nothing.scatter_reduce(0, point, depth, "amax")[point]
     second = nothing.scatter_reduce(0, point, torch.where(is_deepest, -1, depth), "amax")[point]
     pressed = surface.keep(is_deepest)
-    pressed.reach = (1 - (depth - second.clamp(min=0))[is_deepest] / pressed.radius).clamp(min=0)
+    # The wall may have broken, which leaves one outline with a waist.
+    wall = second.clamp(min=0) * surface.each_scene(surface.dice.chance(0.85))
+    pressed.reach = (1 - (depth - wall)[is_deepest] / pressed.radius).clamp(min=0)
     return pressed
 
 

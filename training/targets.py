@@ -1,4 +1,4 @@
-"""What each cell of each head should say. `src/detect/network.rs` reads the same six outputs."""
+"""What each cell of each head should say. `src/detect/network.rs` reads the same outputs."""
 
 import torch
 from torch import Tensor
@@ -10,13 +10,14 @@ STRIDES = (4, 8, 16, 32)
 # The radii that each head answers for. Neighbours overlap, so that no size falls between them.
 RADII = ((0, 11), (8, 24), (19, 52), (42, 999))
 RADIUS_IN_CELLS = 1.5
-# The outputs after the logit, then how much the cell counts:
+# The outputs after the logit, the bubble's clarity, then how much the cell counts:
 # above 0 for a bubble, 0 for none, and below 0 if either will do.
-OFFSET_X, OFFSET_Y, LOG_RADIUS, STRETCH_COS, STRETCH_SIN, WEIGHT = range(6)
+OFFSET_X, OFFSET_Y, LOG_RADIUS, STRETCH_COS, STRETCH_SIN, LOG_BLUR, CLARITY, WEIGHT = range(8)
+FIELDS = WEIGHT + 1
 
 
 def encode(scenes: Scenes) -> list[Tensor]:
-    """`[scene, 6, y, x]` for each head."""
+    """`[scene, field, y, x]` for each head."""
     return [_encode_head(scenes, stride, least, most) for stride, (least, most) in zip(STRIDES, RADII, strict=True)]
 
 
@@ -48,20 +49,22 @@ def _encode_head(scenes: Scenes, stride: int, least: float, most: float) -> Tens
         (radius / (RADIUS_IN_CELLS * stride)).log(),
         stretch * twice.cos(),
         stretch * twice.sin(),
-        torch.where(is_hit, weight, -1),
+        scenes.blur[..., None].log(),
+        scenes.clarity[..., None],
+        torch.where(is_hit, weight, -weight),
     ]
     stacked = torch.stack([value.expand_as(dx).flatten(1) for value in values], dim=1)
-    targets = torch.zeros(len(cost), 6, side * side + 1, device=device).scatter_(
+    targets = torch.zeros(len(cost), FIELDS, side * side + 1, device=device).scatter_(
         2, cell[:, None].expand_as(stacked), stacked
     )
-    return targets[..., :-1].reshape(-1, 6, side, side)
+    return targets[..., :-1].reshape(-1, FIELDS, side, side)
 
 
 def mirrored(targets: Tensor, across: bool, down: bool, transposed: bool) -> Tensor:
     """The targets of a picture that was flipped along x, then along y, then transposed."""
     x_sign, y_sign = 1 - 2 * across, 1 - 2 * down
-    dx, dy, log_radius, cos, sin, weight = targets.flip([-1] * across + [-2] * down).unbind(1)
+    dx, dy, log_radius, cos, sin, *rest = targets.flip([-1] * across + [-2] * down).unbind(1)
     dx, dy, sin = dx * x_sign, dy * y_sign, sin * x_sign * y_sign
     if transposed:
-        return torch.stack([dy, dx, log_radius, -cos, sin, weight], dim=1).transpose(-1, -2)
-    return torch.stack([dx, dy, log_radius, cos, sin, weight], dim=1)
+        return torch.stack([dy, dx, log_radius, -cos, sin, *rest], dim=1).transpose(-1, -2)
+    return torch.stack([dx, dy, log_radius, cos, sin, *rest], dim=1)

@@ -7,11 +7,15 @@ import torch
 from torch import Tensor, nn
 
 from .dice import Dice
+from .even import evened
 from .loss import best_logit, losses
+from .muon import Muon
 from .network import Network
 from .pool import Pool
 
-PEAK_RATE = 5e-3
+PEAK_RATE = 6e-3
+# Of the score, the outline and the blur.
+LOSS_WEIGHTS = (2, 1, 0.25)
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class Budget:
     batch: int = 64
     rendered_at_once: int = 160
     pool_batches: int = 100
-    steps_between_renewals: int = 64
+    steps_between_renewals: int = 96
 
 
 def train(networks: list[Network], budget: Budget, device: torch.device, seed: int) -> None:
@@ -33,7 +37,7 @@ def train(networks: list[Network], budget: Budget, device: torch.device, seed: i
     rate = torch.tensor(1e-5, device=device)
     inputs, targets = pool.draw(dice)
     steps = [_stepper(network.to(device), rate, inputs, targets) for network in networks]
-    running = torch.zeros(len(networks), 2, device=device)
+    running = torch.zeros(len(networks), len(LOSS_WEIGHTS), device=device)
     for step in range(1, budget.steps + 1):
         done = step / budget.steps
         new_inputs, new_targets = pool.draw(dice)
@@ -44,10 +48,8 @@ def train(networks: list[Network], budget: Budget, device: torch.device, seed: i
         if step % budget.steps_between_renewals == 0:
             pool.renew()
         if step % max(budget.steps // 10, 1) == 0:
-            print(
-                f"{done:4.0%}, step {step}: score and outline losses {running.double().round(decimals=3).tolist()}",
-                flush=True,
-            )
+            figures = running.double().round(decimals=3).tolist()
+            print(f"{done:4.0%}, step {step}: score, outline and blur losses {figures}", flush=True)
     for network in networks:
         _calibrate(network, pool, dice, batches=min(budget.pool_batches, 100))
 
@@ -59,22 +61,29 @@ def _stepper(network: Network, rate: Tensor, inputs: Tensor, targets: list[Tenso
         weights.data = (
             weights.data.contiguous(memory_format=torch.channels_last) if weights.dim() == 4 else weights.data
         )
-    groups = [
-        {"params": [weights for weights in network.parameters() if weights.dim() == 4], "weight_decay": 0.02},
-        {"params": [weights for weights in network.parameters() if weights.dim() != 4], "weight_decay": 0.0},
-    ]
-    optimiser = torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), fused=is_gpu, capturable=is_gpu)
+    filters = [weights for convolve in network.filters for weights in convolve.parameters()]
+    others = [weights for weights in network.parameters() if not any(weights is one for one in filters)]
+    muon = Muon(filters, rate)
+    adam = torch.optim.Adam(others, rate, betas=(0.9, 0.98), fused=is_gpu, capturable=is_gpu)
+    judge = torch.compile(_judge, fullgraph=True, dynamic=False, disable=not is_gpu)
 
     def step() -> Tensor:
-        optimiser.zero_grad()
-        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=is_gpu, cache_enabled=False):
-            both = losses(network(inputs), targets)
-        torch.autograd.backward(2 * both[0] + both[1])
+        network.zero_grad()
+        total, parts = judge(network, inputs, targets)
+        torch.autograd.backward(total)
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        optimiser.step()
-        return both.detach()
+        muon.step()
+        adam.step()
+        return parts
 
     return _Captured(step) if is_gpu else step
+
+
+def _judge(network: Network, inputs: Tensor, targets: list[Tensor]) -> tuple[Tensor, Tensor]:
+    inputs = evened(inputs)
+    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=inputs.is_cuda, cache_enabled=False):
+        parts = losses(network(inputs), targets)
+    return torch.stack([weight * parts[index] for index, weight in enumerate(LOSS_WEIGHTS)]).sum(), parts.detach()
 
 
 class _Captured:
@@ -98,6 +107,8 @@ class _Captured:
 @torch.no_grad()
 def _calibrate(network: Network, pool: Pool, dice: Dice, batches: int) -> None:
     network.eval()
-    threshold = best_logit((network(inputs), targets) for inputs, targets in (pool.draw(dice) for _ in range(batches)))
+    threshold = best_logit(
+        (network(evened(inputs)), targets) for inputs, targets in (pool.draw(dice) for _ in range(batches))
+    )
     network.head_biases[:, 0] -= threshold
     print(f"The best threshold lay at a logit of {threshold:.2f}, which is now 0")

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::Area;
-use crate::model::{Bubble, Correction, CorrectionKind, EdgeRule, Quantity};
+use crate::model::{Bubble, Correction, CorrectionKind, EdgeRule, Lesson, Quantity};
 
 /// A bubble, with all that does not depend on the thresholds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Candidate {
     pub bubble: Bubble,
-    /// In the order of [`Quantity::ALL`].
+    /// In the order of [`Quantity::ALL`]. A lesson changes the score here, and never the bubble's own.
     pub values: [f32; Quantity::ALL.len()],
     /// With its place among the sample's corrections.
     pub correction: Option<(usize, CorrectionKind)>,
@@ -49,6 +51,15 @@ pub fn candidates(found: &[Bubble], corrections: &[Correction], area: &Area, rul
         }
     };
     corrected(found, corrections).into_iter().map(place).collect()
+}
+
+/// Those that the user placed have no score for a lesson to change.
+pub fn rescored(candidates: &[Candidate], lesson: &Lesson) -> Arc<[Candidate]> {
+    let mut rescored = candidates.to_vec();
+    rescored.par_iter_mut().filter(|one| one.correction_kind() != Some(CorrectionKind::Added)).for_each(|candidate| {
+        candidate.values[Quantity::Score as usize] = lesson.score(&candidate.bubble);
+    });
+    rescored.into()
 }
 
 fn corrected(found: &[Bubble], corrections: &[Correction]) -> Vec<(Bubble, Option<(usize, CorrectionKind)>)> {

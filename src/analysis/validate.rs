@@ -19,8 +19,10 @@ pub struct Entry {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Comparison {
-    /// As found, and as known.
-    pub hits: Vec<[Outline; 2]>,
+    /// As found.
+    pub hits: Vec<Outline>,
+    /// The same, as known.
+    truths: Vec<Outline>,
     pub missed: Vec<Outline>,
     pub extra: Vec<Outline>,
 }
@@ -41,17 +43,20 @@ impl Comparison {
 
         let (mut found, mut known): (Vec<_>, Vec<_>) =
             (found.iter().map(Some).collect(), known.iter().map(Some).collect());
-        let mut hits = Vec::new();
+        let (mut hits, mut truths) = (Vec::new(), Vec::new());
         for (_, one, other) in pairs {
             if let Some((ours, theirs)) = found[one].zip(known[other]) {
                 (found[one], known[other]) = (None, None);
-                hits.extend(theirs.counts.then_some([ours.outline, theirs.outline]));
+                if theirs.counts {
+                    hits.push(ours.outline);
+                    truths.push(theirs.outline);
+                }
             }
         }
         let left = |entries: Vec<Option<&Entry>>| {
             entries.into_iter().flatten().filter(|entry| entry.counts).map(|entry| entry.outline).collect()
         };
-        Self { hits, missed: left(known), extra: left(found) }
+        Self { hits, truths, missed: left(known), extra: left(found) }
     }
 }
 
@@ -80,15 +85,15 @@ pub struct Agreement {
 
 impl Agreement {
     pub fn of<'a>(comparisons: impl Iterator<Item = &'a Comparison> + Clone) -> Self {
-        let pairs = comparisons.clone().flat_map(|one| &one.hits);
+        let pairs = comparisons.clone().flat_map(|one| one.hits.iter().zip(&one.truths));
         let (missed, extra) = (comparisons.clone().flat_map(|one| &one.missed), comparisons.flat_map(|one| &one.extra));
         let d32 = |outlines: &mut dyn Iterator<Item = &Outline>| {
             outlines.map(|one| (one.diameter().into(), 1.0)).collect::<Sizes>().mean(3, 2)
         };
-        let found_d32 = d32(&mut pairs.clone().map(|[ours, _]| ours).chain(extra.clone()));
-        let known_d32 = d32(&mut pairs.clone().map(|[_, theirs]| theirs).chain(missed.clone()));
+        let found_d32 = d32(&mut pairs.clone().map(|(ours, _)| ours).chain(extra.clone()));
+        let known_d32 = d32(&mut pairs.clone().map(|(_, theirs)| theirs).chain(missed.clone()));
 
-        let mut errors: Vec<_> = pairs.map(|[ours, theirs]| f64::from(ours.diameter() - theirs.diameter())).collect();
+        let mut errors: Vec<_> = pairs.map(|(ours, theirs)| f64::from(ours.diameter() - theirs.diameter())).collect();
         errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
         let (hits, missed, extra) = (errors.len(), missed.count(), extra.count());
         let share = |part: usize, whole: usize| (whole > 0).then(|| part as f64 / whole as f64);

@@ -6,6 +6,7 @@ use super::commands::Command;
 use super::dialogs::Purpose;
 use super::examples::EXAMPLES;
 use super::keeping::Leaving;
+use super::settings::Review;
 use super::theme;
 use super::tools::Tool;
 use super::window::App;
@@ -17,7 +18,8 @@ impl App {
     pub(super) fn can(&mut self, command: Command) -> bool {
         let (count, current) = (self.workspace.samples().len(), self.workspace.current_index());
         match command {
-            Command::Choose(Purpose::Export(export)) => export.is_ready(&mut self.workspace),
+            Command::Choose(Purpose::Export(export)) => self.can_export(export),
+            Command::ForgetLesson => self.workspace.recipe().lesson.is_some(),
             Command::Choose(Purpose::OpenPictures | Purpose::OpenFolder | Purpose::OpenStudy | Purpose::OpenRecipe) => {
                 true
             }
@@ -71,6 +73,9 @@ impl App {
             Command::ClearCorrections => {
                 self.workspace.edit_current("clearing corrections", |sample| sample.corrections.clear())
             }
+            Command::Learn => self.settings.start(Review::Lesson),
+            Command::ForgetLesson => self.workspace.edit_recipe("forgetting the lesson", |recipe| recipe.lesson = None),
+            Command::Validate => self.settings.start(Review::Validation),
             Command::MeasureAgain => self.workspace.detect_again(&self.workspace.samples()[current].path.clone()),
             Command::RemoveSample => self.workspace.history.edit("removing the sample", |study| {
                 study.samples.remove(current);

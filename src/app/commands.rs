@@ -21,6 +21,9 @@ pub enum Command {
     Delete,
     Restore,
     ClearCorrections,
+    Learn,
+    ForgetLesson,
+    Validate,
     MeasureAgain,
     RemoveSample,
     Tool(Tool),
@@ -45,7 +48,7 @@ pub struct Spec {
 
 impl Command {
     /// Those with a shortcut. One with Shift comes before its twin without, which would take it too.
-    pub const KEYED: [Self; 31] = [
+    pub const KEYED: [Self; 33] = [
         Self::Choose(Purpose::OpenFolder),
         Self::Choose(Purpose::OpenPictures),
         Self::NewStudy,
@@ -59,6 +62,8 @@ impl Command {
         Self::Undo,
         Self::Delete,
         Self::Restore,
+        Self::Validate,
+        Self::Learn,
         Self::MeasureAgain,
         Self::RemoveSample,
         Self::Tool(Tool::Pick),
@@ -98,6 +103,7 @@ impl Command {
                 Export::Table => (export.name(), Icon::Table, command(Key::E)),
                 Export::TableOfAll => (export.name(), Icon::Table, None),
                 Export::Summary => (export.name(), Icon::Sigma, shifted(Key::E)),
+                Export::Misses => (export.name(), Icon::Image, None),
                 Export::Json => (export.name(), Icon::Braces, None),
             },
             Self::OpenExample(_) => ("Open example", Icon::Image, None),
@@ -108,6 +114,9 @@ impl Command {
             Self::Delete => ("Delete picked", Icon::Eraser, key(Key::Delete)),
             Self::Restore => ("Restore picked", Icon::CirclePlus, key(Key::K)),
             Self::ClearCorrections => ("Clear this sample's corrections", Icon::RotateCcw, None),
+            Self::Learn => ("Learn from my corrections…", Icon::GraduationCap, command(Key::T)),
+            Self::ForgetLesson => ("Forget the lesson", Icon::RotateCcw, None),
+            Self::Validate => ("Validate…", Icon::BadgeCheck, shifted(Key::T)),
             Self::MeasureAgain => ("Measure again", Icon::RefreshCw, key(Key::F5)),
             Self::RemoveSample => ("Remove sample", Icon::X, command(Key::W)),
             Self::Tool(Tool::Pick) => ("Pick", Icon::MousePointer2, key(Key::V)),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::App;
 use super::workspace::Workspace;
-use crate::export::{self, CsvTable, JsonReport, PNG_ENDING};
+use crate::export::{self, CsvTable, JsonReport, MISSES_ENDING, PNG_ENDING};
 use crate::model::counted;
-use crate::study;
+use crate::study::{self, Validation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Export {
@@ -16,6 +16,8 @@ pub enum Export {
     TableOfAll,
     Summary,
     Json,
+    /// Offered while a validation is shown.
+    Misses,
 }
 
 impl Export {
@@ -27,24 +29,25 @@ impl Export {
             Self::Table => "Bubbles of this sample (CSV)…",
             Self::TableOfAll => "Bubbles of all samples (CSV)…",
             Self::Summary => "Statistics of all samples (CSV)…",
+            Self::Misses => "Picture of the misses (PNG)…",
             Self::Json => "Everything, with settings (JSON)…",
         }
     }
 
     pub fn extension(self) -> &'static str {
         match self {
-            Self::Picture => "png",
+            Self::Picture | Self::Misses => "png",
             Self::Table | Self::TableOfAll | Self::Summary => "csv",
             Self::Json => "json",
         }
     }
 
     fn is_of_all(self) -> bool {
-        !matches!(self, Self::Picture | Self::Table)
+        !matches!(self, Self::Picture | Self::Misses | Self::Table)
     }
 
     /// An outdated result is shown, but never exported.
-    pub fn is_ready(self, workspace: &mut Workspace) -> bool {
+    fn is_ready(self, workspace: &mut Workspace) -> bool {
         if self.is_of_all() {
             return workspace.waiting() == 0
                 && workspace.samples().iter().any(|sample| sample.current_result(workspace.recipe()).is_some());
@@ -59,6 +62,7 @@ impl Export {
         let stem = sample.file_stem().unwrap_or_default().to_string_lossy();
         sample.with_file_name(match self {
             Self::Picture => format!("{stem}{PNG_ENDING}"),
+            Self::Misses => format!("{stem}{MISSES_ENDING}"),
             Self::Table => format!("{stem}-bubbles.csv"),
             Self::TableOfAll => "all-bubbles.csv".to_owned(),
             Self::Summary => "statistics.csv".to_owned(),
@@ -68,6 +72,12 @@ impl Export {
 }
 
 impl App {
+    pub(super) fn can_export(&mut self, export: Export) -> bool {
+        let is_validated =
+            self.workspace.current().is_some_and(|sample| self.settings.validation(&sample.path).is_some());
+        (export != Export::Misses || is_validated) && export.is_ready(&mut self.workspace)
+    }
+
     /// Writes a snapshot of the results, so the user can carry on meanwhile.
     pub(super) fn export(&mut self, export: Export, path: PathBuf) {
         let workspace = &mut self.workspace;
@@ -101,7 +111,11 @@ impl App {
         let picture = workspace.current_picture().cloned();
         let content = move |out: &mut dyn Write| match (export, picture) {
             (Export::Picture, Some(picture)) => export::write_png(out, picture.frame(), &measurements[0]),
-            (Export::Picture, None) => Err(std::io::Error::other("the picture is no longer open")),
+            (Export::Misses, Some(picture)) => {
+                let validation = Validation::new(&measurements[0]).map_err(std::io::Error::other)?;
+                export::write_misses_png(out, picture.frame(), &validation)
+            }
+            (Export::Picture | Export::Misses, None) => Err(std::io::Error::other("the picture is no longer open")),
             (Export::Table | Export::TableOfAll, _) => {
                 let mut table = CsvTable::for_spreadsheets(out)?;
                 measurements.iter().try_for_each(|measurement| table.add(measurement))

@@ -6,6 +6,7 @@
 mod actions;
 mod canvas;
 mod commands;
+mod derived;
 mod dialogs;
 mod errands;
 mod examples;

@@ -29,6 +29,8 @@ pub enum Command {
     Detect(Box<DetectArgs>),
     /// Give precision, recall and size error, against truth files or your own corrections
     Validate(Box<ValidateArgs>),
+    /// Learn from a study's corrections, and say what that would change
+    Teach(TeachArgs),
     /// Describe a picture or a folder
     Info(InfoArgs),
     /// List the engines and devices
@@ -97,6 +99,15 @@ pub struct ValidateArgs {
     pub settings: SettingArgs,
     #[command(flatten)]
     pub engine: EngineArgs,
+}
+
+#[derive(clap::Args)]
+pub struct TeachArgs {
+    /// A study with corrections
+    pub study: PathBuf,
+    /// Save the study's recipe with the lesson, for --recipe
+    #[arg(long, value_name = "FILE")]
+    pub save_recipe: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]

@@ -37,8 +37,7 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
             return Ok(());
         };
         measurement
-            .found
-            .warnings
+            .warnings()
             .iter()
             .chain(&staleness(&measurement, &analysed))
             .for_each(|warning| messages.warning(warning));

@@ -10,6 +10,7 @@ mod messages;
 mod outputs;
 mod printout;
 mod settings;
+mod teach;
 mod validate;
 
 use std::path::PathBuf;
@@ -38,6 +39,7 @@ pub fn run() -> Next {
         Command::Detect(args) => detect::run(&args, &mut messages),
         Command::Info(args) => info::run(&args, &mut messages),
         Command::Validate(args) => validate::run(&args, &mut messages),
+        Command::Teach(args) => teach::run(&args),
         Command::Devices => devices::run(),
         Command::Bench(args) => bench::run(&args, &mut messages),
     };

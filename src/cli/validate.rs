@@ -19,7 +19,7 @@ pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
     let (mut detector, inputs, mut names) = (Detector::new(engine)?, study.inputs(), UniqueNames::default());
     let mut draw_misses = |analysed: &Analysed, validation: &Validation| {
         let Some(folder) = &args.png else { return Ok(()) };
-        let path = folder.join(format!("{}-misses.png", names.stem_for(&analysed.sample.path)));
+        let path = folder.join(names.stem_for(&analysed.sample.path) + export::MISSES_ENDING);
         let job = analysed
             .job
             .as_ref()

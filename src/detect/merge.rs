@@ -30,20 +30,22 @@ pub struct Vote {
     /// See [`Outline::stretched`].
     pub stretch: [f32; 2],
     pub score: f32,
+    /// The standard deviation of the edge's blur, or 0 if the network was not asked.
+    pub blur: f32,
 }
 
 impl Vote {
     /// A circle that the user gave, in place of the network's.
     pub fn certain(x: f32, y: f32, radius: f32) -> Self {
-        Self { x, y, radius, stretch: [0.0; 2], score: 1.0 }
+        Self { x, y, radius, stretch: [0.0; 2], score: 1.0, blur: 0.0 }
     }
 
     pub fn outline(&self) -> Outline {
         Outline::stretched(self.x, self.y, self.radius, self.stretch)
     }
 
-    fn geometry(&self) -> [f32; 5] {
-        [self.x, self.y, self.radius, self.stretch[0], self.stretch[1]]
+    fn geometry(&self) -> [f32; 6] {
+        [self.x, self.y, self.radius, self.stretch[0], self.stretch[1], self.blur]
     }
 
     /// Votes from a tile's padding can lie wholly outside the frame.
@@ -72,7 +74,7 @@ pub fn merge(votes: &mut [Vote], frame_size: [usize; 2]) -> Vec<Vote> {
         }
         used[index] = true;
         // Sums are of differences from the best, which keeps precision far from the origin.
-        let (mut shift, mut total) = ([0.0; 5], best.score.powi(3));
+        let (mut shift, mut total) = ([0.0; 6], best.score.powi(3));
         let reach = best.radius + 1.0;
         for other in grid.near(best.x, best.y, reach) {
             let vote = &votes[other];
@@ -93,8 +95,8 @@ pub fn merge(votes: &mut [Vote], frame_size: [usize; 2]) -> Vec<Vote> {
                 }
             }
         }
-        let [x, y, radius, cos, sin] = std::array::from_fn(|i| best.geometry()[i] + shift[i] / total);
-        merged.push(Vote { x, y, radius, stretch: [cos, sin], score: best.score });
+        let [x, y, radius, cos, sin, blur] = std::array::from_fn(|i| best.geometry()[i] + shift[i] / total);
+        merged.push(Vote { x, y, radius, stretch: [cos, sin], score: best.score, blur });
     }
     merged.retain(|vote| vote.is_in_view(frame_size));
     merged

@@ -5,13 +5,15 @@
 pub mod buffer_csv;
 mod cpu;
 mod detector;
+mod doubts;
 mod engine;
 mod flat_field;
 mod merge;
-mod nesting;
 mod network;
 mod opencl;
+mod parameters;
 mod plan;
+mod reconcile;
 mod rim;
 mod snap;
 mod stages;
@@ -22,12 +24,12 @@ pub use cpu::CpuEngine;
 pub use detector::{Detector, EngineChoice, Fallback};
 pub use engine::{Inspect, Job, Progress, StageTimes};
 pub use flat_field::FlatField;
-pub use merge::Vote;
+pub use merge::{SCORE_FLOOR, Vote};
 pub use opencl::{DeviceInfo, best as best_device, devices};
 pub use snap::{describe, snap};
 
 /// Raise it with any change to the rim fit that moves a result.
-const RIM_FIT_VERSION: u32 = 2;
+const RIM_FIT_VERSION: u32 = 3;
 
 /// Names the detector: a hash of the weights, and the version of the rim fit.
 pub fn detector_id() -> &'static str {

@@ -5,21 +5,8 @@ use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::parameters::parameters;
 use crate::model::{Bubble, Outline, PROFILE_LEN};
-
-/// Declares each parameter as a Rust constant and as a macro for the kernels.
-macro_rules! parameters {
-    ($($(#[$doc:meta])* $name:ident: $type:ty = $value:expr;)*) => {
-        $($(#[$doc])* pub const $name: $type = $value;)*
-
-        pub fn kernel_parameters() -> String {
-            let suffix = |rust_type| if rust_type == "f32" { "f" } else { "" };
-            [$(format!(
-                "#define {} {:?}{}\n", stringify!($name), $name, suffix(stringify!($type))
-            )),*].concat()
-        }
-    };
-}
 
 parameters! {
     RAYS: usize = 32;
@@ -83,6 +70,8 @@ parameters! {
 
 /// The blur, in pixels, at which sharpness is one half.
 const HALF_SHARP_BLUR: f32 = 2.0;
+/// Above this radius, that blur grows with the radius's root: even in focus, a large bubble's edge is wider.
+const PLAIN_RADIUS: f32 = 8.0;
 
 /// The cosine and sine of each ray's place on the unit circle.
 pub static DIRECTIONS: LazyLock<[[f32; 2]; RAYS]> = LazyLock::new(|| {
@@ -106,10 +95,11 @@ pub struct Rim {
 
 impl Rim {
     pub fn bubble(&self, score: f32) -> Bubble {
+        let half_sharp = HALF_SHARP_BLUR * (self.outline.radius() / PLAIN_RADIUS).max(1.0).sqrt();
         Bubble {
             outline: self.outline,
             score,
-            sharpness: HALF_SHARP_BLUR / (HALF_SHARP_BLUR + self.blur),
+            sharpness: half_sharp / (half_sharp + self.blur),
             contrast: self.contrast,
             support: self.support,
             profile: self.profile,

@@ -1,10 +1,11 @@
 //! The order of the stages, which both engines share.
 
 use super::buffer_csv::Buffer;
+use super::doubts;
 use super::engine::{Detection, Failure, Inspect, Job, StageTimes, timed};
 use super::merge::{self, Vote};
-use super::nesting;
 use super::plan::{self, Level};
+use super::reconcile::reconcile;
 use super::rim::Rim;
 use crate::model::Outline;
 
@@ -61,8 +62,10 @@ pub fn finish(stages: &mut impl Stages, started: Started) -> Result<Detection, F
     job.progress.report(1.0)?;
     let (rims, bubbles) = timed(&mut times.refine, || {
         let rims = stages.refine(&circles.iter().map(Vote::outline).collect::<Vec<_>>())?;
-        let bubbles = rims.iter().zip(&circles).map(|(rim, circle)| rim.bubble(circle.score)).collect();
-        let bubbles = if job.circles.is_some() { bubbles } else { nesting::doubt_lens_images(bubbles) };
+        let bubbles = match job.circles {
+            Some(_) => rims.iter().map(|rim| rim.bubble(1.0)).collect(),
+            None => doubts::apply(circles.iter().zip(&rims).map(|(vote, rim)| reconcile(vote, rim)).collect()),
+        };
         Ok::<_, Failure>((rims, bubbles))
     })?;
 

@@ -82,3 +82,8 @@ pub(super) fn into_io(error: csv::Error) -> io::Error {
         other => io::Error::other(format!("{other:?}")),
     }
 }
+
+/// As one cell among tabs.
+pub fn clipboard_text(text: &str) -> String {
+    inert(&text.replace(char::is_control, " ").replace('"', "'")).to_string()
+}

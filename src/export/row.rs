@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use crate::analysis::Candidate;
+use crate::model::Quantity;
 use crate::study::Measurement;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +51,7 @@ pub const COLUMNS: [Column; 23] = [
         let diameter = f64::from(row.candidate.bubble.outline.diameter());
         row.measurement.um_per_px().map_or(Cell::Empty, |um_per_px| real(diameter * um_per_px))
     }),
-    ("score", |row| real(row.candidate.bubble.score)),
+    ("score", |row| real(row.candidate.value(Quantity::Score))),
     ("sharpness", |row| real(row.candidate.bubble.sharpness)),
     ("contrast", |row| real(row.candidate.bubble.contrast)),
     ("roundness", |row| real(row.candidate.bubble.outline.roundness())),

@@ -47,7 +47,8 @@ const COLUMNS: [Column; 40] = [
     ("gas_fraction", |m| number(m.summary().gas_fraction)),
     ("interfacial_area_m2_per_m3", |m| number(m.summary().interfacial_area_m2_per_m3)),
     ("warnings", |m| {
-        let of_files = m.found.warnings.iter().map(|warning| warning.cause.as_str());
+        let warnings = m.warnings();
+        let of_files = warnings.iter().map(|warning| warning.cause.as_str());
         Text(
             of_files
                 .chain(m.summary().warnings.iter().map(|warning| warning.title))

@@ -26,6 +26,18 @@ pub struct Bubble {
     pub profile: [f32; PROFILE_LEN],
 }
 
+impl Bubble {
+    /// The level round it, clear of its rim.
+    pub fn ground(&self) -> f32 {
+        self.profile[PROFILE_LEN - 3..].iter().sum::<f32>() / 3.0
+    }
+
+    /// From the profile's darkest ring to its brightest.
+    pub fn range(&self) -> f32 {
+        self.profile.into_iter().fold(f32::MIN, f32::max) - self.profile.into_iter().fold(f32::MAX, f32::min)
+    }
+}
+
 type Floats = [f32; size_of::<Bubble>() / size_of::<f32>()];
 
 /// One line of numbers, in the order of the fields: a study holds hundreds of thousands.

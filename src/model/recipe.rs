@@ -1,8 +1,10 @@
 //! The settings that a study's samples share.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Length, Quantity, Thresholds, Unit, scale};
+use super::{Length, Lesson, Quantity, Thresholds, Unit, scale};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,6 +21,7 @@ pub struct Recipe {
     pub size_classes: Vec<Length>,
     pub thresholds: Thresholds,
     pub display: Look,
+    pub lesson: Option<Arc<Lesson>>,
 }
 
 /// What is made of a colour picture.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Found, Sample};
+use super::{Found, Sample, Study};
 use crate::analysis::{self, Area, Part, Selection, Summary};
 use crate::model::{Measure, Problem, Recipe, Scale};
 
@@ -42,11 +42,18 @@ impl Measurement {
         let earlier = earlier.filter(|earlier| {
             earlier.found == found
                 && earlier.recipe.edge_rule == recipe.edge_rule
+                && earlier.recipe.lesson == recipe.lesson
                 && earlier.sample.corrections == sample.corrections
         });
         let candidates = match earlier {
             Some(earlier) => earlier.selection.candidates().clone(),
-            None => analysis::candidates(&found.bubbles, &sample.corrections, &area, recipe.edge_rule),
+            None => {
+                let untaught = analysis::candidates(&found.bubbles, &sample.corrections, &area, recipe.edge_rule);
+                match &recipe.lesson {
+                    Some(lesson) if lesson.detector == found.detector => analysis::rescored(&untaught, lesson),
+                    _ => untaught,
+                }
+            }
         };
         let selection = Selection::new(candidates, limits);
         Ok(Self {
@@ -58,6 +65,16 @@ impl Measurement {
             selection,
             summary: OnceLock::new(),
         })
+    }
+
+    /// About its files and its recipe. Those about its statistics are the summary's.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let foreign_lesson = self.recipe.lesson.as_ref().filter(|lesson| lesson.detector != self.found.detector);
+        let unused = foreign_lesson.map(|lesson| {
+            let cause = format!("the recipe's lesson is for another detector, {}, and is not used", lesson.detector);
+            Problem::file(&self.sample.path, cause, "Learn from the corrections again, or forget the lesson")
+        });
+        self.found.warnings.iter().cloned().chain(unused).collect()
     }
 
     pub fn um_per_px(&self) -> Option<f64> {
@@ -89,5 +106,12 @@ impl Measurement {
                 "Give each a scale",
             )
         })
+    }
+}
+
+impl Study {
+    /// One for each sample, in order.
+    pub fn measurements(&self) -> impl Iterator<Item = Result<Measurement, Problem>> {
+        self.samples.iter().map(|sample| Measurement::new(sample, &self.recipe, None))
     }
 }

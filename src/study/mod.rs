@@ -13,6 +13,7 @@ mod recovery;
 mod sample;
 mod study_file;
 mod syntax;
+mod teaching;
 #[cfg(test)]
 mod tests;
 mod validation;
@@ -28,4 +29,5 @@ pub use recipe_file::{read_recipe, save_recipe};
 pub use recovery::{Abandoned, Recovery};
 pub use sample::{Found, Preparation, Sample, Study};
 pub use study_file::{absolute, open_study, save_study};
+pub use teaching::Proposal;
 pub use validation::Validation;

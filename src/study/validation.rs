@@ -32,8 +32,9 @@ impl Validation {
         } else if !sample.corrections.is_empty() {
             entries(measurement)
         } else {
-            let cause = format!("it has no corrections, and there is no {}", truth_path.display());
-            return Err(Problem::file(&sample.path, cause, "Correct it in the window, or put its truth beside it"));
+            let name = truth_path.file_name().unwrap_or_default().display();
+            let cause = format!("it has no corrections, and there is no {name} beside it");
+            return Err(Problem::file(&sample.path, cause, "Correct it in the window, or add that file"));
         };
         Ok(Self { comparison: Comparison::new(&entries(&uncorrected), &known), uncorrected, is_against_corrections })
     }

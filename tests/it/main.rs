@@ -13,4 +13,5 @@ mod measuring;
 mod opencl_faults;
 mod scene;
 mod stored;
+mod teaching;
 mod window;

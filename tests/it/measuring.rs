@@ -141,7 +141,7 @@ fn validate_counts_what_was_missed_and_what_was_extra() {
     lab.write("day/a.csv", format!("\u{feff}R;X;Y\r\n;;\r\n{}", rows.collect::<String>()));
     let json = lab
         .run("validate day --json --png misses")
-        .says(1, "error: day/b.png: it has no corrections, and there is no day/b.csv")
+        .says(1, "error: day/b.png: it has no corrections, and there is no b.csv beside it")
         .json();
     let summary = &json["summary"];
     assert_eq!([&summary["hits"], &summary["missed"], &summary["extra"]], [10, 1, 2]);

@@ -1,6 +1,7 @@
 """A smoke test of the whole package, on the CPU."""
 
 import json
+from pathlib import Path
 
 import pytest
 import torch
@@ -10,6 +11,7 @@ from torch.nn import functional
 from training import targets
 from training.canvas import SIDE
 from training.dice import Dice
+from training.even import CONTRAST_FLOOR, evened
 from training.layout import Ellipses
 from training.looks import LIGHTINGS
 from training.loss import losses
@@ -28,7 +30,7 @@ def one_bubble(x, y, radius, stretch, angle):
 
 
 def encoded(*bubble):
-    return targets.encode(Scenes(torch.empty(0), one_bubble(*bubble), torch.tensor([[True]])))
+    return targets.encode(Scenes(torch.empty(0), one_bubble(*bubble), torch.tensor([[True]]), *torch.ones(2, 1, 1)))
 
 
 def test_a_bubble_is_drawn_where_its_label_says():
@@ -62,6 +64,7 @@ def test_mirrored_targets_are_those_of_the_mirrored_bubble():
 def test_training_lowers_the_loss_and_the_export_computes_the_same(tmp_path):
     torch.manual_seed(0)
     network, inputs, wanted = Network(SMALL), *Pool(Dice(2, CPU, 3), 1).draw(Dice(4, CPU, 4))
+    inputs = evened(inputs)
     # The outline's loss, because the calibration shifts the score.
     before = losses(network(inputs), wanted)[1]
     train([network], Budget(steps=60, batch=2, rendered_at_once=2, pool_batches=1, steps_between_renewals=99), CPU, 3)
@@ -82,3 +85,11 @@ def test_training_lowers_the_loss_and_the_export_computes_the_same(tmp_path):
             results.append(result if layer["skip"] is None else result + results[layer["skip"]])
         for index, (result, output) in enumerate(zip(plan["heads"], network(inputs), strict=True)):
             assert torch.allclose(convolve(f"head{index}", results[result]), output, atol=1e-3)
+
+
+def test_the_light_is_evened_out_as_the_engines_do_it():
+    lines = (Path(__file__).parents[2] / "tests/fixtures/kernels/even.csv").read_text().splitlines()
+    grey, wanted = torch.tensor([[float(cell) for cell in line.split(",")[:2]] for line in lines]).T
+    picture = grey.expand(1, 1, 16, -1) / 65535
+    whole = (picture - picture.mean()) / (picture.std(correction=0) + CONTRAST_FLOOR)
+    assert torch.allclose(evened(whole)[0, 0, 5], wanted, atol=1e-3)

@@ -9,10 +9,11 @@ use eframe::egui::{
 };
 use resvg::tiny_skia::{FillRule, Mask, PathBuilder, Transform};
 
+use super::paint_swatch;
 use crate::analysis::Area;
 use crate::app::theme::{self, CORNER};
-use crate::export::{Colouring, OUTSIDE_OPACITY, REGION_RGB};
-use crate::model::Measure;
+use crate::export::{Colouring, Group, OUTSIDE_OPACITY, REGION_RGB};
+use crate::model::{Measure, grouped};
 use crate::study::Measurement;
 
 const INSET: f32 = 10.0;
@@ -92,5 +93,17 @@ pub fn colour_key(ui: &Ui, painter: &Painter, colouring: &Colouring) {
     }
     for (label, align) in colouring.labels.iter().zip([Align2::LEFT_BOTTOM, Align2::RIGHT_BOTTOM]) {
         painter.text(align.pos_in_rect(&area), align, label, FontId::proportional(11.0), palette.text);
+    }
+}
+
+pub fn group_key(ui: &Ui, painter: &Painter, groups: &[Group]) {
+    const ROW: f32 = 18.0;
+    let area = plate(ui, painter, Align2::RIGHT_TOP, vec2(110.0, ROW * groups.len() as f32));
+    for (row, &(mark, name, outlines)) in groups.iter().enumerate() {
+        let (centre, text) =
+            (area.min + vec2(6.0, ROW * (row as f32 + 0.5)), format!("{} {name}", grouped(outlines.len())));
+        paint_swatch(painter, centre, mark);
+        let colour = theme::palette(ui).strong_text;
+        painter.text(centre + vec2(12.0, 0.0), Align2::LEFT_CENTER, text, FontId::proportional(12.0), colour);
     }
 }

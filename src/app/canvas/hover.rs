@@ -45,9 +45,11 @@ pub fn card(ui: &mut Ui, measurement: &Measurement, index: usize) {
     Grid::new("values").spacing([16.0, 3.0]).show(ui, |ui| {
         for quantity in Quantity::ALL {
             let is_reason = [Verdict::Below(quantity), Verdict::Above(quantity)].contains(&verdict);
-            let value = quantity.of(bubble);
+            let value = candidate.value(quantity);
             let text = if quantity == Quantity::Diameter {
                 measurement.measure().text(value.into())
+            } else if quantity == Quantity::Score && value != bubble.score {
+                format!("{value:.2}; {:.2} before the lesson", bubble.score)
             } else {
                 format!("{value:.2}")
             };

@@ -17,12 +17,13 @@ use eframe::egui::{
 use super::picked::Picked;
 use super::theme;
 use crate::analysis::Verdict;
-use crate::export::{Colouring, Mark};
+use crate::export::{Colouring, Group, Mark};
 use crate::model::{Measure, Stretch};
 use crate::study::Measurement;
 use furniture::Shade;
 use outlines::Outlines;
-pub use outlines::{Pen, paint_line, paint_sign};
+use outlines::paint_sign;
+pub use outlines::{Pen, paint_line, paint_swatch};
 use picture::Tiles;
 pub use picture::{Picture, colour_image, thumbnail};
 pub use surface::Surface;
@@ -35,6 +36,8 @@ const PICK_GAP: f32 = 3.0;
 pub struct Scene<'a> {
     pub picture: &'a Arc<Picture>,
     pub measurement: Option<&'a Measurement>,
+    /// These are drawn in place of the measurement's outlines.
+    pub groups: Option<[Group<'a>; 3]>,
     pub picked: &'a Picked,
     pub stretch: Stretch,
     /// For the scale bar.
@@ -88,9 +91,12 @@ impl Canvas {
             let on_picture = painter.with_clip_rect(screen_from_image * bounds);
             let colouring = Colouring::of(measurement).filter(|_| self.shows_outlines);
             self.shade.paint(&on_picture, measurement, screen_from_image);
-            self.paint_outlines(&on_picture, measurement, colouring.as_ref(), scene.picked, screen_from_image);
-            if let Some(colouring) = colouring {
-                furniture::colour_key(ui, &painter, &colouring)
+            if let Some(groups) = &scene.groups {
+                self.paint_groups(&on_picture, groups, screen_from_image);
+                furniture::group_key(ui, &painter, groups);
+            } else {
+                self.paint_outlines(&on_picture, measurement, colouring.as_ref(), scene.picked, screen_from_image);
+                colouring.inspect(|colouring| furniture::colour_key(ui, &painter, colouring));
             }
         }
         if let Some(measure) = scene.measure {
@@ -127,6 +133,16 @@ impl Canvas {
             (outline.grown(1.0 + PICK_GAP / (outline.radius() * screen_from_image.scaling)), Pen::WHITE)
         });
         self.outlines.paint(painter, screen_from_image, shown.chain(rings));
+    }
+
+    fn paint_groups(&mut self, painter: &Painter, groups: &[Group], screen_from_image: TSTransform) {
+        let shown = groups.iter().filter(|_| self.shows_outlines).flat_map(|&(mark, _, outlines)| {
+            outlines.iter().map(move |outline| {
+                paint_sign(painter, screen_from_image, outline, mark, Pen::new(mark.rgb(), mark));
+                (*outline, Pen::new(mark.rgb(), mark))
+            })
+        });
+        self.outlines.paint(painter, screen_from_image, shown);
     }
 
     /// The shown candidate under the pointer, which is lit up.

@@ -90,6 +90,13 @@ pub fn paint_sign(painter: &Painter, screen_from_image: TSTransform, outline: &O
     }
 }
 
+/// A mark as a key shows it.
+pub fn paint_swatch(painter: &Painter, centre: Pos2, mark: Mark) {
+    let (ring, pen) = (Outline::circle(centre.x, centre.y, 5.1), Pen::new(mark.rgb(), mark));
+    paint_line(painter, TSTransform::IDENTITY, &ring, pen, 1.6 * painter.pixels_per_point());
+    paint_sign(painter, TSTransform::IDENTITY, &ring, mark, pen);
+}
+
 /// A float's bits are nearly its logarithm, and far quicker to get for 100,000 outlines.
 fn nearest_ring(radius: f32) -> usize {
     let doublings = (radius.to_bits() - 1_f32.to_bits()) as f32 / (1 << (f32::MANTISSA_DIGITS - 1)) as f32;

@@ -2,18 +2,17 @@
 //!
 //! Its height never changes during a drag, or the sliders below it would move under the pointer.
 
-use eframe::egui::emath::TSTransform;
 use eframe::egui::{Button, Label, RichText, Sense, Ui, Vec2};
 use lucide_icons::Icon;
 
-use crate::app::canvas::{Pen, paint_line, paint_sign};
+use crate::app::canvas::paint_swatch;
 use crate::app::commands::Command;
 use crate::app::theme::{self, FIGURE_SIZE};
 use crate::app::window::App;
 use crate::app::{results, widgets};
 use crate::detect::detector_id;
 use crate::export::{Mark, Wording};
-use crate::model::{Outline, counted, grouped};
+use crate::model::{counted, grouped};
 use crate::study::Measurement;
 
 const HEIGHT: f32 = 110.0;
@@ -113,9 +112,7 @@ fn key(ui: &mut Ui, measurement: &Measurement) {
             ),
         ] {
             let centre = ui.allocate_exact_size(Vec2::splat(13.0), Sense::hover()).0.center();
-            let (ring, pen) = (Outline::circle(centre.x, centre.y, 5.1), Pen::new(mark.rgb(), mark));
-            paint_line(ui.painter(), TSTransform::IDENTITY, &ring, pen, 1.6 * ui.pixels_per_point());
-            paint_sign(ui.painter(), TSTransform::IDENTITY, &ring, mark, pen);
+            paint_swatch(ui.painter(), centre, mark);
             ui.add(Label::new(format!("{} {name}", grouped(count))).truncate()).on_hover_text(help);
             ui.add_space(6.0);
         }

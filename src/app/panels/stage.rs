@@ -24,6 +24,7 @@ impl App {
             let scene = Scene {
                 picture: &picture,
                 measurement: None,
+                groups: None,
                 picked: &self.picked,
                 stretch: Stretch::Off,
                 measure: None,
@@ -62,6 +63,7 @@ impl App {
             let scene = Scene {
                 picture: &picture,
                 measurement: measurement.as_deref(),
+                groups: measurement.as_ref().and_then(|shown| self.settings.reviewed_outlines(&shown.sample.path)),
                 picked: &self.picked,
                 stretch,
                 measure,

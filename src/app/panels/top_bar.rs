@@ -47,6 +47,8 @@ impl App {
             ui.separator();
             self.items(ui, &[Command::Delete, Command::Restore, Command::ClearCorrections]);
             ui.separator();
+            self.items(ui, &[Command::Learn, Command::ForgetLesson, Command::Validate]);
+            ui.separator();
             self.items(ui, &[Command::MeasureAgain, Command::RemoveSample]);
         });
         ui.menu_button("View", |ui| {

@@ -3,7 +3,7 @@
 use eframe::egui::{Label, RichText, ScrollArea, Ui};
 
 use crate::app::{theme, widgets};
-use crate::export::{Line, Wording, inert};
+use crate::export::{Line, Wording, clipboard_text};
 use crate::study::Measurement;
 
 const LEAST_COLUMN_WIDTH: f32 = 225.0;
@@ -11,9 +11,8 @@ const LEAST_COLUMN_WIDTH: f32 = 225.0;
 /// Those about the sample's files and then those about its statistics, each as a title and advice.
 pub fn warnings(measurement: &Measurement) -> Vec<(String, String)> {
     let of_files = measurement
-        .found
-        .warnings
-        .iter()
+        .warnings()
+        .into_iter()
         .map(|problem| (format!("Note that {}", problem.cause), format!("{}.", problem.remedy)));
     of_files
         .chain(measurement.summary().warnings.iter().map(|caution| (caution.title.to_owned(), caution.advice.clone())))
@@ -48,8 +47,7 @@ pub fn show(ui: &mut Ui, measurement: &Measurement) {
 
 /// With tabs between the cells.
 pub fn as_text(measurement: &Measurement) -> String {
-    let mut text =
-        format!("Sample\t\t{}\n", inert(&measurement.sample.name().replace(char::is_control, " ").replace('"', "'")));
+    let mut text = format!("Sample\t\t{}\n", clipboard_text(&measurement.sample.name()));
     for (title, lines) in Wording::of(measurement).groups() {
         text.extend(lines.iter().map(|line| format!("{title}\t{}\t{}\n", line.name, line.value)));
     }

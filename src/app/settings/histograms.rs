@@ -34,9 +34,7 @@ impl Histograms {
             Quantity::Diameter => Axis::Logarithmic([least.max(0.5) / 1.2, most * 1.2]),
             _ => Axis::Fraction,
         });
-        let bins_of = |candidate: &Candidate| {
-            std::array::from_fn(|index| axes[index].bin(Quantity::ALL[index].of(&candidate.bubble)))
-        };
+        let bins_of = |candidate: &Candidate| std::array::from_fn(|index| axes[index].bin(candidate.values[index]));
         Self { bins: candidates.iter().map(bins_of).collect(), candidates, axes, bars: [NO_BARS; QUANTITIES] }
     }
 

@@ -25,10 +25,11 @@ impl App {
                 sensitivity(ui, measurement.as_deref());
             }
         }
+        let is_taught = self.workspace.recipe().lesson.is_some();
+        let remark =
+            if is_taught { "For every sample. Scores follow a lesson." } else { "These apply to every sample." };
         let reset = |ui: &mut Ui| ui.add_enabled(thresholds != Thresholds::default(), Button::new("Reset all").small());
-        if widgets::row(ui, |ui| ui.label(RichText::new("These apply to every sample.").small().weak()), reset)
-            .clicked()
-        {
+        if widgets::row(ui, |ui| ui.label(RichText::new(remark).small().weak()), reset).clicked() {
             thresholds = Thresholds::default();
         }
         if thresholds != self.workspace.recipe().thresholds {
@@ -125,7 +126,7 @@ fn help(quantity: Quantity) -> &'static str {
         }
         Quantity::Diameter => "The outer edge, as the diameter of the circle of equal area.",
         Quantity::Sharpness => {
-            "Falls as the edge blurs, whatever the size. Raise it to drop what is out of focus; drop specks by diameter."
+            "Falls as the edge blurs. Raise it to drop what is out of focus; drop specks by diameter."
         }
         Quantity::Contrast => {
             "The step in brightness at the rim, over the level beside it. Raise it to drop faint marks."

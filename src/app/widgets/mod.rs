@@ -118,3 +118,26 @@ pub fn select_all_on_focus(field: &Response, text: &str) {
         state.store(&field.ctx, field.id);
     }
 }
+
+/// A small table of figures, each with its name and help, for the current sample and for all.
+pub fn own_and_all<const N: usize>(ui: &mut Ui, names: [(&str, &str); N], own: [String; N], all: [String; N]) {
+    const COLUMN: f32 = 84.0;
+    let line = |ui: &mut Ui, (name, help): (&str, &str), cells: [RichText; 2]| {
+        let cell = |ui: &mut Ui, text: RichText| {
+            let size = vec2(COLUMN, ui.spacing().interact_size.y);
+            ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+                ui.set_min_width(COLUMN);
+                ui.label(text);
+            });
+        };
+        property(ui, name, help, |ui| cells.into_iter().rev().for_each(|text| cell(ui, text)));
+    };
+    ui.scope(|ui| {
+        ui.spacing_mut().interact_size.y = 16.0;
+        ui.spacing_mut().item_spacing.y = 2.0;
+        line(ui, ("", ""), ["This sample", "All samples"].map(|title| RichText::new(title).weak()));
+        for (name, (own, all)) in names.into_iter().zip(own.into_iter().zip(all)) {
+            line(ui, name, [own, all].map(RichText::new));
+        }
+    });
+}

@@ -4,6 +4,7 @@
 
 mod convolve;
 mod edge;
+pub(super) mod even;
 mod linear;
 pub(super) mod prepare;
 mod propose;
@@ -23,6 +24,7 @@ use super::plan::{self, Level};
 use super::rim::Rim;
 use super::stages::{self, Stages};
 use crate::model::Outline;
+use even::Evening;
 use prepare::Plane;
 pub(super) use propose::Proposer;
 
@@ -102,11 +104,17 @@ impl Stages for CpuStages {
     fn propose(&mut self, job: &Job, levels: &[Level]) -> Result<Vec<Vote>, Failure> {
         let tiles = plan::tiles(Network::embedded(), levels, self.tile_pixels);
         let total = tiles.iter().map(|tile| tile.area()).sum::<usize>() as f32;
-        let scalings: Vec<_> = self.planes.iter().map(Plane::scaling).collect();
+        let evenings: Vec<_> = self.planes.iter().map(Evening::of).collect();
         let (mut votes, mut done) = (Vec::new(), 0.0);
         for tile in &tiles {
             let (plane, share) = (&self.planes[tile.level], tile.area() as f32 / total);
-            prepare::cut(plane, scalings[tile.level], tile, Network::embedded().slots[0].stride, self.proposer.input());
+            prepare::cut(
+                plane,
+                &evenings[tile.level],
+                tile,
+                Network::embedded().slots[0].stride,
+                self.proposer.input(),
+            );
             self.proposer.run_layers(|part| job.progress.report(done + part * share))?;
             votes.extend(self.proposer.vote(tile, &levels[tile.level]));
             done += share;

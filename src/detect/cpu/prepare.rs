@@ -2,14 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::even::Evening;
 use super::tensor::Tensor;
 use crate::detect::engine::Job;
 use crate::detect::flat_field::UNIT_GAIN;
 use crate::detect::plan::{SHRINK, Tile};
 use crate::model::Pixels;
-
-/// Added to the standard deviation, so that a flat frame's noise is not blown up.
-pub const CONTRAST_FLOOR: f32 = 0.02 * u16::MAX as f32;
 
 /// A grey picture from 0 to 65535. Integers make its sums exact in any order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,13 +15,6 @@ pub struct Plane {
     pub width: usize,
     pub height: usize,
     pub values: Vec<u16>,
-}
-
-/// The network sees `(grey - mean) * gain`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Scaling {
-    pub mean: f32,
-    pub gain: f32,
 }
 
 impl Plane {
@@ -56,20 +47,8 @@ impl Plane {
     }
 
     /// Rows past the last repeat it.
-    fn row(&self, y: usize) -> &[u16] {
+    pub fn row(&self, y: usize) -> &[u16] {
         &self.values[y.min(self.height - 1) * self.width..][..self.width]
-    }
-
-    pub fn scaling(&self) -> Scaling {
-        let add = |a: (u64, u64), b: (u64, u64)| (a.0 + b.0, a.1 + b.1);
-        let moments = |&grey: &u16| (u64::from(grey), u64::from(u32::from(grey).pow(2)));
-        let (sum, squares) = (self.values.par_chunks(1 << 16))
-            .map(|chunk| chunk.iter().map(moments).fold((0, 0), add))
-            .reduce(|| (0, 0), add);
-        let count = self.values.len() as f64;
-        let mean = sum as f64 / count;
-        let deviation = (squares as f64 / count - mean * mean).max(0.0).sqrt();
-        Scaling { mean: mean as f32, gain: 1.0 / (deviation as f32 + CONTRAST_FLOOR) }
     }
 }
 
@@ -139,8 +118,8 @@ fn shrink(large: &Plane, small: &mut Plane) {
     });
 }
 
-/// Copies a tile into the network's input, scaled, as squares of `patch` pixels.
-pub fn cut(plane: &Plane, scaling: Scaling, tile: &Tile, patch: usize, input: &mut Tensor) {
+/// Copies a tile into the network's input, evened out, as squares of `patch` pixels.
+pub fn cut(plane: &Plane, evening: &Evening, tile: &Tile, patch: usize, input: &mut Tensor) {
     input.reshape(tile.size().map(|side| side / patch), patch * patch);
     // With the side known to the compiler, the copy is in whole vectors.
     let fill = match patch {
@@ -148,19 +127,19 @@ pub fn cut(plane: &Plane, scaling: Scaling, tile: &Tile, patch: usize, input: &m
         2 => fill_cells::<2>,
         _ => fill_cells::<1>,
     };
+    let [left, top] = tile.origin();
     input.fill_rows(|y, cells| {
+        let mut values = vec![0.0; tile.size()[0]];
         for row in 0..patch {
-            fill(&plane.row(tile.rows.whole.start + y * patch + row)[tile.columns.whole.start..], scaling, row, cells);
+            evening.apply(plane, [left, top + y * patch + row], &mut values);
+            fill(&values, row, cells);
         }
     });
 }
 
-/// Writes one row of each cell's square. Past its end, `greys` repeats its last.
-fn fill_cells<const PATCH: usize>(greys: &[u16], scaling: Scaling, row: usize, cells: &mut [f32]) {
-    let ((whole, rest), last) = (greys.as_chunks::<PATCH>(), greys[greys.len() - 1]);
-    let edge: [u16; PATCH] = std::array::from_fn(|x| rest.get(x).copied().unwrap_or(last));
-    for (index, cell) in cells.as_chunks_mut::<PATCH>().0.chunks_exact_mut(PATCH).enumerate() {
-        let greys = whole.get(index).copied().unwrap_or(if index == whole.len() { edge } else { [last; PATCH] });
-        cell[row] = greys.map(|grey| (f32::from(grey) - scaling.mean) * scaling.gain);
+/// Writes one row of each cell's square.
+fn fill_cells<const PATCH: usize>(values: &[f32], row: usize, cells: &mut [f32]) {
+    for (cell, values) in cells.as_chunks_mut::<PATCH>().0.chunks_exact_mut(PATCH).zip(values.as_chunks().0) {
+        cell[row] = *values;
     }
 }

@@ -68,7 +68,7 @@ impl<'a> Proposer<'a> {
                 let row = features.row(y);
                 tile.columns.core_cells(stride).filter_map(move |x| {
                     let cell = &row[x * features.channels..][..features.channels];
-                    let vote = cell_vote(&head.filter, cell, [left + x, top + y], cell_size)?;
+                    let vote = cell_vote(&head.filter, cell, [left + x, top + y], cell_size, level)?;
                     level.radii.contains(&vote.radius).then_some(vote)
                 })
             }));
@@ -77,7 +77,7 @@ impl<'a> Proposer<'a> {
     }
 }
 
-fn cell_vote(head: &Filter, cell: &[f32], [x, y]: [usize; 2], cell_size: f32) -> Option<Vote> {
+fn cell_vote(head: &Filter, cell: &[f32], [x, y]: [usize; 2], cell_size: f32, level: &Level) -> Option<Vote> {
     let output = |index: usize| head.bias[index] + dot(&head.weights[index * head.inputs..], cell);
     let logit = output(0);
     (logit > VOTE_LOGIT).then(|| Vote {
@@ -86,6 +86,7 @@ fn cell_vote(head: &Filter, cell: &[f32], [x, y]: [usize; 2], cell_size: f32) ->
         radius: RADIUS_IN_CELLS * output(3).exp() * cell_size,
         stretch: [output(4), output(5)],
         score: 1.0 / (1.0 + (-logit).exp()),
+        blur: output(6).exp() * level.shrink as f32,
     })
 }
 

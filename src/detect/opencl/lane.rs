@@ -7,7 +7,7 @@ use super::prepare::{DevicePlane, Pyramid};
 use super::program::Program;
 use super::propose::Proposer;
 use super::queue::{Arg, Memory, Queue};
-use crate::detect::cpu::{self, prepare::Plane};
+use crate::detect::cpu::{self, even::Evening, prepare::Plane};
 use crate::detect::engine::{Failure, Inspect, Job};
 use crate::detect::merge::Vote;
 use crate::detect::plan::{self, Level, Tile};
@@ -25,6 +25,7 @@ pub struct Lane {
     /// Empty, unless even the grey picture is too large for the device. Then the CPU twin
     /// prepares and refines, and the device sees one tile at a time, through `window`.
     host_planes: Vec<Plane>,
+    host_evenings: Vec<Evening>,
     window: DevicePlane,
     proposer: Proposer,
     /// Tiles that fit the device together.
@@ -44,6 +45,7 @@ impl Lane {
             limits,
             pyramid: Pyramid::default(),
             host_planes: Vec::new(),
+            host_evenings: Vec::new(),
             window: DevicePlane::default(),
             batches: Vec::new(),
             directions,
@@ -60,10 +62,8 @@ impl Lane {
         self.proposer.arrange(queue, tiles.iter().map(Tile::size).collect())?;
         for (index, tile) in tiles.iter().enumerate() {
             if let Some(plane) = self.host_planes.get(tile.level) {
-                let scaling = plane.scaling();
-                self.window.write_part(queue, plane, tile)?;
-                queue.write(&mut self.window.scaling, &[scaling.mean, scaling.gain])?;
-                self.proposer.cut(queue, index, &self.window, [0, 0])?;
+                self.window.write_part(queue, plane, &self.host_evenings[tile.level], tile)?;
+                self.proposer.cut(queue, index, &self.window, tile.origin())?;
             } else {
                 self.proposer.cut(queue, index, &self.pyramid.planes[tile.level], tile.origin())?;
             }
@@ -80,6 +80,7 @@ impl Stages for Lane {
     fn prepare(&mut self, job: &Job, levels: &[Level]) -> Result<(), Failure> {
         if levels[0].width * levels[0].height > self.limits.plane_pixels {
             cpu::prepare::pyramid(job, levels.len(), &mut self.host_planes);
+            self.host_evenings = self.host_planes.iter().map(Evening::of).collect();
             return Ok(());
         }
         self.host_planes.clear();

@@ -1,9 +1,10 @@
-//! Launches `kernels/prepare.cl`: uploads a frame and makes its grey levels on the device.
+//! Launches `kernels/prepare.cl` and `even.cl`: uploads a frame and makes its grey levels on the device.
 
 use std::sync::Arc;
 
 use super::queue::Arg::{self, Float4, Int, Int2};
 use super::queue::{Memory, Queue};
+use crate::detect::cpu::even::{Evening, SQUARE};
 use crate::detect::cpu::prepare::Plane;
 use crate::detect::engine::{Failure, Job};
 use crate::detect::flat_field::FlatField;
@@ -11,15 +12,15 @@ use crate::detect::plan::{Level, Tile};
 
 /// A frame goes up in runs of at most this, so its samples never have to fit the device.
 const UPLOAD_BYTES: usize = 32 << 20;
-/// Work-groups that share a plane's moments.
-const MOMENT_PARTS: usize = 256;
 
-/// A grey picture on the device, with the mean and gain at which the network sees it.
+/// A level's grey picture on the device, or a part of it, and the whole level's [`Evening`].
 #[derive(Default)]
 pub struct DevicePlane {
+    pub corner: [usize; 2],
     pub size: [usize; 2],
     pub values: Memory,
-    pub scaling: Memory,
+    pub squares: [usize; 2],
+    pub evening: Memory,
 }
 
 impl DevicePlane {
@@ -28,12 +29,13 @@ impl DevicePlane {
     }
 
     /// Takes the part of `plane` that `tile` covers, for a plane that stays on the host.
-    pub fn write_part(&mut self, queue: &Queue, plane: &Plane, tile: &Tile) -> Result<(), Failure> {
+    pub fn write_part(&mut self, queue: &Queue, plane: &Plane, evening: &Evening, tile: &Tile) -> Result<(), Failure> {
         let columns = tile.columns.whole.start..tile.columns.whole.end.min(plane.width);
         let rows = tile.rows.whole.start..tile.rows.whole.end.min(plane.height);
-        self.size = [columns.len(), rows.len()];
+        (self.corner, self.size, self.squares) = (tile.origin(), [columns.len(), rows.len()], evening.size);
         let part: Vec<u16> = rows.flat_map(|y| &plane.values[y * plane.width..][columns.clone()]).copied().collect();
-        queue.write(&mut self.values, &part)
+        queue.write(&mut self.values, &part)?;
+        queue.write(&mut self.evening, &evening.squares)
     }
 }
 
@@ -45,6 +47,7 @@ pub struct Pyramid {
     flat_field: Option<Arc<FlatField>>,
     gains: Memory,
     moments: Memory,
+    overall: Memory,
 }
 
 impl Pyramid {
@@ -54,7 +57,6 @@ impl Pyramid {
             plane.size = [level.width, level.height];
             let bytes = plane.area() * size_of::<u16>();
             queue.reserve(&mut plane.values, bytes)?;
-            queue.reserve(&mut plane.scaling, size_of::<[f32; 2]>())?;
         }
         self.grey(queue, job)?;
         if let Some(flat_field) = &job.flat_field {
@@ -64,14 +66,23 @@ impl Pyramid {
             let args = [Arg::Memory(&large.values), Int2(large.size), Arg::Memory(&small.values)];
             queue.launch_over("shrink", small.size, &args)?;
         }
+        self.even(queue)
+    }
 
-        queue.reserve(&mut self.moments, MOMENT_PARTS * size_of::<[u64; 2]>())?;
-        let (group, moments) = ([queue.program.tuning.sum_group, 1], Arg::Memory(&self.moments));
-        for plane in &self.planes {
-            let args = [Arg::Memory(&plane.values), Int(plane.area()), moments];
-            queue.launch("moments", [MOMENT_PARTS * group[0], 1], group, &args)?;
-            let args = [moments, Int(MOMENT_PARTS), Int(plane.area()), Arg::Memory(&plane.scaling)];
-            queue.launch("scaling", group, group, &args)?;
+    fn even(&mut self, queue: &mut Queue) -> Result<(), Failure> {
+        const PAIR: usize = size_of::<[f32; 2]>();
+        let group = [queue.program.tuning.sum_group, 1];
+        queue.reserve(&mut self.overall, PAIR)?;
+        for plane in &mut self.planes {
+            plane.squares = plane.size.map(|side| side.div_ceil(SQUARE));
+            let count = plane.squares[0] * plane.squares[1];
+            queue.reserve(&mut self.moments, count * PAIR)?;
+            queue.reserve(&mut plane.evening, count * PAIR)?;
+            let (moments, overall) = (Arg::Memory(&self.moments), Arg::Memory(&self.overall));
+            queue.launch_over("moments", plane.squares, &[Arg::Memory(&plane.values), Int2(plane.size), moments])?;
+            queue.launch("overall", group, group, &[moments, Int(count), overall])?;
+            let args = [moments, Int2(plane.squares), overall, Arg::Memory(&plane.evening)];
+            queue.launch_over("even", plane.squares, &args)?;
         }
         Ok(())
     }

@@ -5,15 +5,16 @@ use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult};
 
 use super::devices::DeviceInfo;
 use super::tuning::{Blocking, Tuning};
-use crate::detect::cpu::prepare::CONTRAST_FLOOR;
+use crate::detect::cpu::even;
 use crate::detect::engine::Failure;
 use crate::detect::flat_field::UNIT_GAIN;
 use crate::detect::network::{HEAD_OUTPUTS, Layer, Network, RADIUS_IN_CELLS, VOTE_LOGIT};
 use crate::detect::plan::SHRINK;
 use crate::detect::rim;
 
-const STAGES: [&str; 5] = [
+const STAGES: [&str; 6] = [
     include_str!("../../../kernels/prepare.cl"),
+    include_str!("../../../kernels/even.cl"),
     include_str!("../../../kernels/vote.cl"),
     include_str!("../../../kernels/edge.cl"),
     include_str!("../../../kernels/ring.cl"),
@@ -58,7 +59,7 @@ impl Program {
 
     /// A kernel that needs many registers allows smaller groups than its device does.
     fn largest_group(&self) -> Result<usize, Failure> {
-        let others = ["grey", "flatten", "shrink", "moments", "scaling", "cut", "zero", "vote", "refine"];
+        let others = ["grey", "flatten", "shrink", "moments", "overall", "even", "cut", "zero", "vote", "refine"];
         let mut limit = usize::MAX;
         for name in self.layers.iter().map(|(name, _)| name.as_str()).chain(others) {
             let kernel = ocl::core::create_kernel(&self.built, name)?;
@@ -98,13 +99,13 @@ fn source(network: &Network, layers: &[(String, Blocking)], tuning: Tuning) -> S
         // Clang writes to stderr about each loop that it leaves rolled, even with -w.
         "#pragma clang diagnostic ignored \"-Wpass-failed\"\n".to_owned(),
         rim::kernel_parameters(),
+        even::kernel_parameters(),
         define("GROUP", tuning.sum_group.to_string()),
         define("RIM_GROUP", tuning.rim_group.to_string()),
         define("UNIT_GAIN", UNIT_GAIN.to_string()),
         define("PATCH", network.slots[0].stride.to_string()),
         define("SHRINK", SHRINK.to_string()),
         define("HEAD_OUTPUTS", HEAD_OUTPUTS.to_string()),
-        define("CONTRAST_FLOOR", float(CONTRAST_FLOOR)),
         define("VOTE_LOGIT", float(VOTE_LOGIT)),
         define("RADIUS_IN_CELLS", float(RADIUS_IN_CELLS)),
     ];

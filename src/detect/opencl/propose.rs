@@ -74,8 +74,10 @@ impl Proposer {
     pub fn cut(&self, queue: &mut Queue, index: usize, plane: &DevicePlane, origin: [usize; 2]) -> Result<(), Failure> {
         let args = [
             Arg::Memory(&plane.values),
+            Int2(plane.corner),
             Int2(plane.size),
-            Arg::Memory(&plane.scaling),
+            Arg::Memory(&plane.evening),
+            Int2(plane.squares),
             Int2(origin),
             Int2(self.sizes[index]),
             Arg::Memory(&self.slots[0]),
@@ -126,6 +128,7 @@ impl Proposer {
                 Int4([columns.start, rows.start, columns.end, rows.end]),
                 Int2(tile.origin().map(|start| start / slot.stride)),
                 Float((slot.stride * level.shrink) as f32),
+                Float(level.shrink as f32),
                 Float2([level.radii.start, level.radii.end]),
                 Arg::Memory(&self.votes),
                 Int(self.vote_capacity()),

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::scene::Scene;
 use super::{assert_close, fixture, job, programs};
-use crate::detect::cpu::{self, prepare::Plane, tensor::Tensor};
+use crate::detect::cpu::{self, even::Evening, prepare::Plane, tensor::Tensor};
 use crate::detect::network::Network;
 use crate::detect::opencl::prepare::Pyramid;
 use crate::detect::opencl::program::Program;
@@ -44,7 +44,7 @@ fn prepared(job: &Job) -> Vec<Prepared> {
 
     let (mut planes, mut tensor) = (Vec::new(), Tensor::default());
     cpu::prepare::pyramid(job, 2, &mut planes);
-    cpu::prepare::cut(&planes[0], planes[0].scaling(), &tile, 1, &mut tensor);
+    cpu::prepare::cut(&planes[0], &Evening::of(&planes[0]), &tile, 1, &mut tensor);
     let input = (0..height).flat_map(|y| tensor.row(y)).copied().collect();
     let mut results = vec![Prepared { grey: planes[0].values.clone(), shrunk: planes[1].values.clone(), input }];
 
@@ -98,9 +98,12 @@ fn shrink_averages_four_by_four() {
 }
 
 #[test]
-fn moments_scaling_and_cut_normalise_the_tile() {
-    for result in prepared(&job([2, 2], Pixels::U16(whole_numbers::<2>("cut-in")))) {
-        assert_close(&result.input, fixture::<4>("cut-out").as_flattened(), 1e-5);
+fn moments_overall_even_and_cut_normalise_the_tile() {
+    let entries = fixture::<2>("even");
+    let (greys, mut wanted): (Vec<_>, Vec<_>) = entries.iter().map(|&[grey, input]| (grey as u16, input)).unzip();
+    wanted.extend([wanted[wanted.len() - 1]; 2]);
+    for result in prepared(&job([entries.len(), 1], Pixels::U16(greys))) {
+        assert_close(&result.input, &wanted.repeat(3), 1e-3);
     }
 }
 
@@ -108,7 +111,7 @@ fn moments_scaling_and_cut_normalise_the_tile() {
 fn preparing_agrees_with_its_twin_at_every_depth() {
     let mut random = fastrand::Rng::with_seed(2);
     for (kind, channels) in [(0, 1), (0, 3), (1, 1), (1, 3), (2, 1), (2, 3)] {
-        let size = [random.usize(1..70), random.usize(1..12)];
+        let size = [random.usize(1..70), random.usize(1..60)];
         let samples = 0..size[0] * size[1] * channels;
         let pixels = match kind {
             0 => Pixels::U8(samples.map(|_| random.u8(..)).collect()),
@@ -118,7 +121,7 @@ fn preparing_agrees_with_its_twin_at_every_depth() {
         let results = prepared(&job(size, pixels));
         for result in &results[1..] {
             assert_eq!((&result.grey, &result.shrunk), (&results[0].grey, &results[0].shrunk));
-            assert_close(&result.input, &results[0].input, 1e-5);
+            assert_close(&result.input, &results[0].input, 1e-4);
         }
     }
 }

@@ -94,7 +94,7 @@ fn convolve_and_vote_give_the_fixtures() {
     let copy = network.push(summing(1, 1, 0.0), Resample::Keep, 0, None);
     let kept = network.push(summing(16, 3, -20.0), Resample::Keep, copy, None);
     let halved = network.push(summing(16, 3, -20.0), Resample::Halve, copy, None);
-    let bias = vec![-16.0, 0.25, -0.5, 2_f32.ln(), 0.1, -0.2];
+    let bias = vec![-16.0, 0.25, -0.5, 2_f32.ln(), 0.1, -0.2, 1.5_f32.ln()];
     let weights = summing(16, 1, 0.0).weights[..16 * HEAD_OUTPUTS].to_vec();
     network
         .heads
@@ -103,7 +103,7 @@ fn convolve_and_vote_give_the_fixtures() {
     for outcome in run(&network, [4, 4], input.as_flattened()) {
         assert_close(&outcome.first_channel(kept), fixture::<4>("convolve-keep").as_flattened(), 1e-3);
         assert_close(&outcome.first_channel(halved), fixture::<2>("convolve-halve").as_flattened(), 1e-3);
-        assert_close(bytemuck::cast_slice(&outcome.votes), fixture::<6>("vote").as_flattened(), 1e-4);
+        assert_close(bytemuck::cast_slice(&outcome.votes), fixture::<7>("vote").as_flattened(), 1e-4);
     }
 
     let doubled = network.push(summing(16, 1, 0.0), Resample::Double, halved, Some(copy));

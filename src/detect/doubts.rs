@@ -1,0 +1,106 @@
+//! Lowers the scores of candidates that the frame as a whole speaks against. The network sees too little of it.
+
+use super::merge::SCORE_FLOOR;
+use crate::model::Bubble;
+
+/// Smaller ones the network sees whole, and judges itself.
+const LEAST_LENS_RADIUS: f32 = 40.0;
+const LEAST_LENS_SCORE: f32 = 0.5;
+/// A lens's rim is darker than this share of its surroundings. A round window is the other way round.
+const DARK_RIM: f32 = 0.5;
+const LARGEST_IMAGE: f32 = 0.25;
+const FARTHEST_IMAGE: f32 = 0.85;
+/// Takes any score below the default threshold, and leaves the user the choice.
+const DOUBT: f32 = 0.45;
+
+/// Those at least this sure say what the frame's bubbles look like.
+const TYPICAL_SCORE: f32 = 0.6;
+/// Added to the level round a candidate, so that a black ground does not make everything bold.
+const LEAST_GROUND: f32 = 0.2;
+/// The odds of a candidate that is less bold than they are fall with this power of its boldness...
+const FAINT_POWER: f32 = 0.7;
+/// ...but to no less than this share: a sure one in a dark corner stays.
+const LEAST_ODDS: f32 = 0.15;
+
+/// Takes and returns candidates with the best score first.
+pub fn apply(mut bubbles: Vec<Bubble>) -> Vec<Bubble> {
+    doubt_lens_images(&mut bubbles);
+    doubt_faint(&mut bubbles);
+    bubbles.retain(|bubble| bubble.score >= SCORE_FLOOR);
+    bubbles.sort_by(|a, b| b.score.total_cmp(&a.score));
+    bubbles
+}
+
+/// The network sees each part of the picture evened out, so a dim reflection looks as bold to it as a bubble.
+fn doubt_faint(bubbles: &mut [Bubble]) {
+    let boldness = |bubble: &Bubble| bubble.range() / (bubble.ground() + LEAST_GROUND);
+    let mut sure: Vec<_> = bubbles.iter().filter(|one| one.score >= TYPICAL_SCORE).map(boldness).collect();
+    if sure.is_empty() {
+        return;
+    }
+    let middle = sure.len() / 2;
+    let typical = *sure.select_nth_unstable_by(middle, f32::total_cmp).1;
+    for bubble in bubbles.iter_mut().filter(|bubble| boldness(bubble) < typical) {
+        let odds = (boldness(bubble) / typical).powf(FAINT_POWER).max(LEAST_ODDS) * bubble.score;
+        bubble.score = odds / (odds + 1.0 - bubble.score);
+    }
+}
+
+/// A back-lit bubble is a lens: its bright middle shows the wall's texture and its neighbours, shrunk.
+fn doubt_lens_images(bubbles: &mut [Bubble]) {
+    let lenses: Vec<_> = bubbles.iter().filter(|bubble| is_lens(bubble)).map(|lens| lens.outline).collect();
+    for bubble in bubbles {
+        let (x, y, radius) = (bubble.outline.x, bubble.outline.y, bubble.outline.radius());
+        let near = lenses.iter().filter(|lens| (lens.x - x).abs() < lens.xx + lens.xy.abs());
+        if near
+            .filter(|lens| radius < LARGEST_IMAGE * lens.radius())
+            .any(|lens| lens.relative_distance(x, y) < FARTHEST_IMAGE)
+        {
+            bubble.score *= DOUBT;
+        }
+    }
+}
+
+fn is_lens(bubble: &Bubble) -> bool {
+    // Rings 5 and 6 lie at 0.69 and 0.81 of the radius, and ring 9 just outside.
+    let has_dark_rim = bubble.profile[5].max(bubble.profile[6]) < DARK_RIM * bubble.profile[9];
+    bubble.score >= LEAST_LENS_SCORE && bubble.outline.radius() >= LEAST_LENS_RADIUS && has_dark_rim
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Outline;
+
+    fn dark(score: f32, by: f32) -> Bubble {
+        Bubble {
+            score,
+            profile: std::array::from_fn(|ring| if ring < 8 { 0.8 - by } else { 0.8 }),
+            ..Bubble::default()
+        }
+    }
+
+    #[test]
+    fn a_faint_one_is_doubted_among_bold_ones_unless_it_is_sure_and_never_among_its_like() {
+        let counted = |bubbles: &[Bubble]| apply(bubbles.to_vec()).iter().filter(|one| one.score >= 0.5).count();
+        let (bold, faint, sure) = (dark(0.8, 0.6), dark(0.65, 0.03), dark(0.9, 0.03));
+        assert_eq!(counted(&[bold, bold, bold, faint, sure]), 4);
+        assert_eq!(counted(&[bold, faint, faint, faint, sure]), 5);
+    }
+
+    #[test]
+    fn a_speck_is_doubted_inside_a_dark_bubble_but_not_beside_it_or_inside_a_round_window() {
+        let speck = |x| Bubble { outline: Outline::circle(x, 200.0, 5.0), ..dark(0.8, 0.7) };
+        let scores = |rim: f32, outside: f32| {
+            let profile = std::array::from_fn(|ring| if ring < 8 { rim } else { outside });
+            let large =
+                Bubble { outline: Outline::circle(200.0, 200.0, 100.0), score: 0.9, profile, ..Bubble::default() };
+            apply(vec![large, speck(210.0), speck(310.0)])
+                .iter()
+                .map(|one| (one.outline.x, one.score >= 0.5))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(scores(0.1, 0.8), [(200.0, true), (310.0, true), (210.0, false)]);
+        assert_eq!(scores(0.8, 0.1), [(200.0, true), (210.0, true), (310.0, true)]);
+    }
+}
