@@ -17,7 +17,7 @@ from statistics import mean
 from typing import Any
 
 CORRECTIONS = 20
-SEEDS = range(5)
+SEEDS = range(10)
 Circle = tuple[float, float, float]
 Json = dict[str, Any]
 

@@ -14,14 +14,14 @@ const MOST_CORRECTED: usize = 1000;
 /// The score's logit times this is the log odds that a candidate is a bubble.
 const SURENESS: f64 = 1.5;
 /// How firmly the weights are held at 0: the constant's, each trend's and each example's.
-const HOLDS: [f64; 3] = [5.0, 20.0, 1.0];
+const HOLDS: [f64; 3] = [2.0, 20.0, 1.0];
 const MOST_DILIGENCE: f64 = 0.9;
 const ROUNDS: usize = 20;
 const DAMPING: f64 = 0.7;
 /// With fewer of either kind, chance alone could make them look contradictory.
 const LEAST_OF_EACH_KIND: usize = 4;
-/// Of corrections whose closest look-alike was corrected the same way. Coin flips would give a half.
-const LEAST_AGREEMENT: f64 = 0.55;
+/// Of corrections whose closest look-alike was corrected the same way. Coin flips give a half, and merely cancel out.
+const LEAST_AGREEMENT: f64 = 0.3;
 
 /// A candidate whose fate the score decides, from a sample that the user has worked on.
 #[derive(Clone, Copy, Debug)]

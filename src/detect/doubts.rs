@@ -1,15 +1,16 @@
 //! Lowers the scores of candidates that the frame as a whole speaks against. The network sees too little of it.
 
 use super::merge::SCORE_FLOOR;
-use crate::model::Bubble;
+use crate::model::{Bubble, Outline};
 
 /// Smaller ones the network sees whole, and judges itself.
 const LEAST_LENS_RADIUS: f32 = 40.0;
 const LEAST_LENS_SCORE: f32 = 0.5;
 /// A lens's rim is darker than this share of its surroundings. A round window is the other way round.
 const DARK_RIM: f32 = 0.5;
-const LARGEST_IMAGE: f32 = 0.25;
-const FARTHEST_IMAGE: f32 = 0.85;
+/// The largest radius of an image and the farthest that it lies from the centre, as shares of the lens's radius:
+/// for the wall's texture and for the lamp.
+const IMAGES: [[f32; 2]; 2] = [[0.25, 0.85], [0.6, 0.25]];
 /// Takes any score below the default threshold, and leaves the user the choice.
 const DOUBT: f32 = 0.45;
 
@@ -46,16 +47,18 @@ fn doubt_faint(bubbles: &mut [Bubble]) {
     }
 }
 
-/// A back-lit bubble is a lens: its bright middle shows the wall's texture and its neighbours, shrunk.
+/// A back-lit bubble is a lens: its bright middle shows the lamp, the wall's texture and its neighbours, shrunk.
 fn doubt_lens_images(bubbles: &mut [Bubble]) {
     let lenses: Vec<_> = bubbles.iter().filter(|bubble| is_lens(bubble)).map(|lens| lens.outline).collect();
     for bubble in bubbles {
         let (x, y, radius) = (bubble.outline.x, bubble.outline.y, bubble.outline.radius());
-        let near = lenses.iter().filter(|lens| (lens.x - x).abs() < lens.xx + lens.xy.abs());
-        if near
-            .filter(|lens| radius < LARGEST_IMAGE * lens.radius())
-            .any(|lens| lens.relative_distance(x, y) < FARTHEST_IMAGE)
-        {
+        let mut near = lenses.iter().filter(|lens| (lens.x - x).abs() < lens.xx + lens.xy.abs());
+        let shows_it = |lens: &Outline| {
+            IMAGES
+                .iter()
+                .any(|[most, farthest]| radius < most * lens.radius() && lens.relative_distance(x, y) < *farthest)
+        };
+        if near.any(shows_it) {
             bubble.score *= DOUBT;
         }
     }
@@ -70,7 +73,6 @@ fn is_lens(bubble: &Bubble) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Outline;
 
     fn dark(score: f32, by: f32) -> Bubble {
         Bubble {

@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, measurement: &Measurement, bins: &Bins, picked: &mut Pi
     let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Histogram"));
     let area = Rect::from_min_max(rect.min + vec2(40.0, 18.0), rect.max - vec2(44.0, 18.0));
-    let tallest = 4.0 * round_step(bins.bins.iter().map(|bin| bin.share).fold(1e-3, f64::max) / 4.0);
+    let tallest = (4.0 * round_step(bins.bins.iter().map(|bin| bin.share).fold(1e-3, f64::max) / 4.0)).min(1.0);
     let plot = Plot { bins, area, ends: [first.range[0], last.range[1]], tallest };
     plot.interact(ui, &response, measurement, picked);
     plot.paint_axes(ui);

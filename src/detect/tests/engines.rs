@@ -65,8 +65,8 @@ fn flat_frames_down_to_one_pixel_have_no_bubbles() {
 #[test]
 fn a_bubble_nearly_as_large_as_the_frame_is_found_once() {
     let scene = Scene { width: 700, height: 600, bubbles: vec![[340.0, 305.0, 250.0]] };
-    let found = circles(&detect(&mut CpuEngine::new(), &job_of(&scene)));
-    scene.assert_found(&found.into_iter().filter(|circle| circle[2] > 150.0).collect::<Vec<_>>(), 0.5);
+    // Its bright middle is round too, but no bubble.
+    scene.assert_found(&circles(&detect(&mut CpuEngine::new(), &job_of(&scene))), 0.5);
 }
 
 #[test]
@@ -107,5 +107,14 @@ fn frames_in_flight_come_back_in_order_and_a_cancelled_one_harms_no_other() {
             scene.assert_found(&circles(&engine.collect().unwrap().unwrap().bubbles), 0.15);
         }
         assert!(engine.collect().is_none());
+    }
+}
+
+#[test]
+fn noise_of_any_strength_has_no_bubbles() {
+    let (mut random, mut engine) = (fastrand::Rng::with_seed(7), CpuEngine::new());
+    for spread in [1, 4, 20, 60] {
+        let noise = (0..400 * 300).map(|_| 60 + (0..3).map(|_| random.u8(..=spread)).sum::<u8>()).collect();
+        assert_eq!(circles(&detect(&mut engine, &job([400, 300], Pixels::U8(noise)))).len(), 0);
     }
 }
