@@ -14,7 +14,7 @@ const MOST_CORRECTED: usize = 1000;
 /// The score's logit times this is the log odds that a candidate is a bubble.
 const SURENESS: f64 = 1.5;
 /// How firmly the weights are held at 0: the constant's, each trend's and each example's.
-const HOLDS: [f64; 3] = [2.0, 20.0, 1.0];
+const HOLDS: [f64; 3] = [5.0, 25.0, 1.0];
 const MOST_DILIGENCE: f64 = 0.9;
 const ROUNDS: usize = 20;
 const DAMPING: f64 = 0.7;
