@@ -2,11 +2,11 @@
 
 BUILD_PACKAGES=(gcc libc6-dev)
 # The window loads these at run time, so nothing else would notice that they are missing.
-# The fonts are for Arabic and Chinese names.
-WINDOW_PACKAGES=(libvulkan1 mesa-vulkan-drivers libxkbcommon0 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 zenity
+# ffmpeg is for video, and the fonts are for Arabic and Chinese names.
+WINDOW_PACKAGES=(ffmpeg libvulkan1 mesa-vulkan-drivers libxkbcommon0 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 zenity
     fontconfig fonts-dejavu-core fonts-wqy-microhei)
 # OpenCL on the CPU, a simulator that checks the kernels, and Vulkan without a GPU.
-TEST_PACKAGES=(ocl-icd-libopencl1 pocl-opencl-icd oclgrind libvulkan1 mesa-vulkan-drivers fontconfig fonts-dejavu-core fonts-wqy-microhei)
+TEST_PACKAGES=(ffmpeg ocl-icd-libopencl1 pocl-opencl-icd oclgrind libvulkan1 mesa-vulkan-drivers fontconfig fonts-dejavu-core fonts-wqy-microhei)
 
 install_missing() {
     if ! command -v apt-get >/dev/null; then

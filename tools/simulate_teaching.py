@@ -37,6 +37,10 @@ def correction(kind: str, line: str) -> Json:
     return {"kind": kind, "replaces": outline, "bubble": line}
 
 
+def candidates(sample: Json) -> list[str]:
+    return list(sample["frames"]["detected"]["0"]["bubbles"])
+
+
 def mistakes(sample: Json, known: list[Circle], radii: tuple[float, float]) -> tuple[list[Json], list[Circle]]:
     """The corrections of the detector's candidates, and the bubbles that it never proposed."""
     width, height = sample["found"]["frame_size"]
@@ -47,7 +51,7 @@ def mistakes(sample: Json, known: list[Circle], radii: tuple[float, float]) -> t
 
     corrections = []
     unseen = set(known)
-    for line in sample["found"]["bubbles"]:
+    for line in candidates(sample):
         x, y, xx, yy, xy, score = map(float, line.split()[:6])
         circle = (x, y, math.sqrt(xx * yy - xy**2))
         truth = next((one for one in known if one in unseen and are_one(circle, one)), None)
@@ -77,7 +81,7 @@ def simulate(binary: Path, folder: Path, work: Path) -> tuple[float, list[float 
         listed, fitted = work / "circles.csv", work / "added.bubblestudy"
         listed.write_text("".join(f"{x},{y},{radius}\n" for x, y, radius in circles))
         run("detect", "--circles", listed, "--save-study", fitted, picture)
-        lines = json.loads(fitted.read_text())["samples"][0]["found"]["bubbles"] if circles else []
+        lines = candidates(json.loads(fitted.read_text())["samples"][0]) if circles else []
         return [correction("added", line) for line in lines]
 
     # As many first pictures as it takes to hold the corrections, but no more than half.
@@ -97,7 +101,8 @@ def simulate(binary: Path, folder: Path, work: Path) -> tuple[float, list[float 
     for seed in SEEDS:
         chosen = random.Random(seed).sample(chances, min(CORRECTIONS, len(chances)))
         for index, sample in enumerate(study["samples"]):
-            sample["corrections"] = [one for owner, one in chosen if owner == index]
+            own = [one for owner, one in chosen if owner == index]
+            sample["corrections"] = {"0": own} if own else {}
         path.write_text(json.dumps(study))
         taught.append(None if run("teach", path, "--save-recipe", recipe).returncode else f1("--recipe", recipe))
     return f1(), taught

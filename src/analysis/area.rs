@@ -21,6 +21,8 @@ pub struct Area {
     is_whole_frame: bool,
     paths: Vec<Vec<[f32; 2]>>,
     square_pixels: f64,
+    /// The least and the greatest x, and the same for y.
+    bounds: [[f32; 2]; 2],
     /// How far each probe that lies inside is from the boundary, nearest first.
     clearances: OnceLock<Vec<f32>>,
 }
@@ -37,14 +39,24 @@ impl Area {
     pub fn new(frame_size: [usize; 2], region: &[Patch]) -> Self {
         let frame = Shape::Rectangle([[0.0; 2], frame_size.map(|side| side as f32)]);
         let pieces = (!region.is_empty()).then(|| combine(&frame, region));
-        let paths = match &pieces {
+        let paths: Vec<Vec<[f32; 2]>> = match &pieces {
             Some(pieces) => {
                 pieces.iter().flatten().map(|path| path.iter().map(|point| point.map(|v| v as f32)).collect()).collect()
             }
             None => vec![frame.corners()],
         };
         let square_pixels = pieces.as_ref().map_or((frame_size[0] * frame_size[1]) as f64, surface);
-        Self { frame_size, is_whole_frame: pieces.is_none(), paths, square_pixels, clearances: OnceLock::new() }
+        let bounds = [0, 1].map(|axis| {
+            let widen = |[least, most]: [f32; 2], point: &[f32; 2]| [least.min(point[axis]), most.max(point[axis])];
+            paths.iter().flatten().fold([f32::MAX, f32::MIN], widen)
+        });
+        Self { frame_size, is_whole_frame: pieces.is_none(), paths, square_pixels, bounds, clearances: OnceLock::new() }
+    }
+
+    /// How far across and how far down its centre lies, from 0 to 1.
+    pub fn shares(&self, outline: &Outline) -> [f32; 2] {
+        let share = |place: f32, [least, most]: [f32; 2]| (place - least) / (most - least);
+        [share(outline.x, self.bounds[0]), share(outline.y, self.bounds[1])]
     }
 
     pub fn square_pixels(&self) -> f64 {
@@ -93,9 +105,7 @@ impl Area {
     fn probe(&self) -> Vec<f32> {
         // A golden-ratio lattice, in which no two points share a row or a column.
         let strew = |axis: usize, step: f64| -> Vec<f32> {
-            let [least, most] = self
-                .edges()
-                .fold([f32::MAX, f32::MIN], |[least, most], (a, _)| [least.min(a[axis]), most.max(a[axis])]);
+            let [least, most] = self.bounds[axis];
             (0..PROBES).map(|probe| least + (most - least) * ((probe as f64 + 0.5) * step).fract() as f32).collect()
         };
         let (xs, ys) = (strew(0, 1.0 / PROBES as f64), strew(1, std::f64::consts::GOLDEN_RATIO));

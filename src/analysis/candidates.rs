@@ -8,7 +8,7 @@ use super::Area;
 use crate::model::{Bubble, Correction, CorrectionKind, EdgeRule, Lesson, Quantity};
 
 /// A bubble, with all that does not depend on the thresholds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Candidate {
     pub bubble: Bubble,
     /// In the order of [`Quantity::ALL`]. A lesson changes the score here, and never the bubble's own.
@@ -16,6 +16,8 @@ pub struct Candidate {
     /// With its place among the sample's corrections.
     pub correction: Option<(usize, CorrectionKind)>,
     pub is_outside: bool,
+    /// To the glass, if the user asked for such things to be left out.
+    pub is_stuck: bool,
     pub touches_edge: bool,
     /// How many bubbles it stands for if it passes the thresholds.
     pub weight: f32,
@@ -46,6 +48,7 @@ pub fn candidates(found: &[Bubble], corrections: &[Correction], area: &Area, rul
             values: Quantity::ALL.map(|quantity| quantity.of(&bubble)),
             correction,
             is_outside: !placement.has_centre_inside && !placement.touches_edge,
+            is_stuck: false,
             touches_edge: placement.touches_edge,
             weight: if counts { weight } else { 0.0 },
         }

@@ -2,16 +2,15 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Basis, Part, Sizes};
-use crate::model::{Quantity, Recipe, grouped, significant};
+use super::tally::NEAR_FLOOR_PX;
+use super::{Basis, Per, Summary};
+use crate::model::{Recipe, Unit, grouped, significant};
 
 /// D[3,2] should be known to this share of itself.
 const WANTED_PRECISION: f64 = 0.05;
 /// With fewer, the interval itself cannot be trusted to say so.
 const LEAST_BUBBLES: usize = 30;
 const MOST_VOLUME_IN_ONE: f64 = 0.1;
-/// The detector's floor is 4 px, so a crowd just above it hints at more below.
-const NEAR_FLOOR_PX: f32 = 5.0;
 const MOST_NEAR_FLOOR: f64 = 0.1;
 const MOST_WEIGHT: f64 = 4.0;
 const MOST_GEOMETRIC_SD: f64 = 1.5;
@@ -28,21 +27,31 @@ impl Serialize for Caution {
     }
 }
 
-pub fn cautions(parts: &[Part], recipe: &Recipe, sizes: &Sizes, d32_interval: Option<[f64; 2]>) -> Vec<Caution> {
+/// `repeats` sightings are worth one independent bubble.
+pub fn cautions(summary: &Summary, recipe: &Recipe, repeats: f64, near_floor: usize) -> Vec<Caution> {
     let mut cautions = Vec::new();
     let mut warn = |title, advice: String| cautions.push(Caution { title, advice });
-    let count = sizes.all().len();
-    let precision = d32_interval.zip(sizes.mean(3, 2)).map_or(0.0, |([low, high], d32)| (high - low) / 2.0 / d32);
-    if count < LEAST_BUBBLES {
+    let Summary { count, ref sizes, d32, d32_interval, per, .. } = *summary;
+    let precision = d32_interval.zip(d32).map_or(0.0, |([low, high], d32)| (high - low) / 2.0 / d32);
+    let (shortfall, known) =
+        ((precision / WANTED_PRECISION).powi(2), format!("D[3,2] is known to ±{:.1}%", 100.0 * precision));
+    if per == Per::Frame && d32_interval.is_none() && count >= LEAST_BUBBLES {
+        warn(
+            "No interval for D[3,2]",
+            "The bubbles keep to too few places. Track them, and use the per-track figures.".into(),
+        );
+    } else if count as f64 / repeats < LEAST_BUBBLES as f64 {
+        let advice = if per == Per::Picture { "Measure more photos" } else { "Record for longer" };
         warn(
             "Too few bubbles",
-            format!("Size statistics need at least {LEAST_BUBBLES}, and usually hundreds. Measure more photos."),
+            format!("Size statistics need at least {LEAST_BUBBLES} different ones, and usually hundreds. {advice}."),
         );
-    } else if precision > WANTED_PRECISION {
-        let needed = significant(count as f64 * (precision / WANTED_PRECISION).powi(2), 2);
+    } else if shortfall > 1.0 && per == Per::Frame {
+        warn("Too few bubbles for ±5%", format!("{known}, since frames repeat the same bubbles. Record for longer."));
+    } else if shortfall > 1.0 {
         warn(
             "Too few bubbles for ±5%",
-            format!("D[3,2] is known to ±{:.1}%. Measure about {needed}.", 100.0 * precision),
+            format!("{known}. Measure about {}.", significant(count as f64 * shortfall, 2)),
         );
     }
 
@@ -53,15 +62,6 @@ pub fn cautions(parts: &[Part], recipe: &Recipe, sizes: &Sizes, d32_interval: Op
         warn("One bubble holds much of the volume", advice);
     }
 
-    let near_floor = match parts {
-        // The sizes are sorted, which spares the window a pass over every candidate.
-        [only] => sizes.between(0.0, f64::from(NEAR_FLOOR_PX) * only.um_per_px.unwrap_or(1.0)).len(),
-        _ => parts
-            .iter()
-            .flat_map(|part| part.selection.counted())
-            .filter(|(_, one)| one.value(Quantity::Diameter) < NEAR_FLOOR_PX)
-            .count(),
-    };
     if near_floor as f64 > MOST_NEAR_FLOOR * count as f64 {
         let advice = format!(
             "{} are under {NEAR_FLOOR_PX} px across, so smaller ones are probably missed. Magnify more.",
@@ -86,7 +86,7 @@ pub fn cautions(parts: &[Part], recipe: &Recipe, sizes: &Sizes, d32_interval: Op
     }
 
     let has_real_lengths = recipe.size_classes.iter().chain(&recipe.depth).any(|length| length.in_um().is_some());
-    if has_real_lengths && parts.iter().any(|part| part.um_per_px.is_none()) {
+    if has_real_lengths && summary.unit == Unit::Px {
         warn("No scale", "The depth, and size classes in µm or mm, need one. Set the scale.".into());
     }
     cautions

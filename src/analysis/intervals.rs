@@ -11,10 +11,10 @@ const RESAMPLES: usize = 999;
 /// The sums keep their spread and skew, and the time stays within a frame of the window.
 const MOST_HEAPS: usize = 250;
 /// With fewer, many a resample is one bubble repeated, and has no spread.
-const LEAST_BUBBLES: usize = 5;
+pub(super) const LEAST_BUBBLES: usize = 5;
 
 /// The exact Poisson interval.
-pub fn count_interval(count: usize) -> [f64; 2] {
+pub fn count_interval(count: f64) -> [f64; 2] {
     let quantile = |shape: f64, share: f64| {
         let (mut low, mut high) = (0.0, shape + 4.0 * shape.sqrt() + 4.0);
         for _ in 0..40 {
@@ -23,20 +23,23 @@ pub fn count_interval(count: usize) -> [f64; 2] {
         }
         high
     };
-    [if count == 0 { 0.0 } else { quantile(count as f64, TAIL) }, quantile(count as f64 + 1.0, 1.0 - TAIL)]
+    [if count > 0.0 { quantile(count, TAIL) } else { 0.0 }, quantile(count + 1.0, 1.0 - TAIL)]
 }
 
 /// Bootstrap-t, with a fixed seed.
 pub fn d32_interval(sizes: &Sizes) -> Option<[f64; 2]> {
     let d32 = sizes.mean(3, 2).filter(|_| sizes.all().len() >= LEAST_BUBBLES)?;
-    let mut random = SplitMix(0);
+    let mut random = SplitMix::default();
     // Each heap's surface, and how far its volume lies above what D[3,2] predicts for that surface.
     let mut heaps = vec![[0.0; 2]; sizes.all().len().min(MOST_HEAPS)];
     for (index, size) in sizes.all().iter().enumerate() {
         let heap = &mut heaps[if sizes.all().len() > MOST_HEAPS { random.below(MOST_HEAPS) } else { index }];
         *heap = [heap[0] + size.moment(2), heap[1] + size.moment(2) * (size.diameter - d32)];
     }
+    Some(bootstrap(d32, &heaps, &mut random))
+}
 
+pub(super) fn bootstrap(d32: f64, heaps: &[[f64; 2]], random: &mut SplitMix) -> [f64; 2] {
     let (_, error) = shift_and_error(heaps.iter().copied());
     let mut pivots: Vec<f64> = (0..RESAMPLES)
         .map(|_| shift_and_error((0..heaps.len()).map(|_| heaps[random.below(heaps.len())])))
@@ -44,7 +47,7 @@ pub fn d32_interval(sizes: &Sizes) -> Option<[f64; 2]> {
         .collect();
     pivots.sort_by(f64::total_cmp);
     let tail = (TAIL * (RESAMPLES + 1) as f64) as usize;
-    Some([(d32 - pivots[RESAMPLES - tail] * error).max(0.0), d32 - pivots[tail - 1] * error])
+    [(d32 - pivots[RESAMPLES - tail] * error).max(0.0), d32 - pivots[tail - 1] * error]
 }
 
 /// How far these heaps' D[3,2] lies from the sample's, and its standard error as a ratio's.
@@ -59,7 +62,8 @@ fn shift_and_error(heaps: impl Iterator<Item = [f64; 2]>) -> (f64, f64) {
 }
 
 /// Written out because reports must give the same interval for ever, which no crate's stream promises.
-struct SplitMix(u64);
+#[derive(Default)]
+pub(super) struct SplitMix(u64);
 
 impl SplitMix {
     fn below(&mut self, count: usize) -> usize {

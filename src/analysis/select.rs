@@ -13,6 +13,7 @@ pub enum Verdict {
     Below(Quantity),
     Above(Quantity),
     Outside,
+    Stuck,
     Deleted,
 }
 
@@ -23,6 +24,7 @@ impl Verdict {
             _ if candidate.is_outside => return Self::Outside,
             Some(CorrectionKind::Deleted) => return Self::Deleted,
             Some(_) => {}
+            None if candidate.is_stuck => return Self::Stuck,
             None => {
                 for (quantity, &[lowest, highest]) in Quantity::ALL.into_iter().zip(limits) {
                     if candidate.value(quantity) < lowest {
@@ -47,6 +49,7 @@ impl Verdict {
             Self::Below(quantity) => format!("Left out: {} below the limit", quantity.name().to_lowercase()),
             Self::Above(quantity) => format!("Left out: {} above the limit", quantity.name().to_lowercase()),
             Self::Outside => "Left out: outside the region".into(),
+            Self::Stuck => "Left out: stuck to the glass".into(),
             Self::Deleted => "Deleted by hand".into(),
         }
     }

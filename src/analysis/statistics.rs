@@ -6,35 +6,33 @@ use serde::Serialize;
 
 use super::cautions::cautions;
 use super::intervals::{count_interval, d32_interval};
-use super::{Basis, Caution, Selection, Sizes, Verdict};
-use crate::model::{Quantity, Recipe, Unit};
+use super::tally::{Tally, other_scores};
+use super::{Basis, Caution, Sizes};
+use crate::model::{Recipe, Unit};
 
-/// How far the score threshold is moved each way, to show how much it matters.
-const SCORE_STEP: f64 = 0.1;
-
-/// One sample's share of a summary.
-#[derive(Clone, Copy)]
-pub struct Part<'a> {
-    pub selection: &'a Selection,
-    pub square_pixels: f64,
-    pub um_per_px: Option<f64>,
-}
-
-impl Part<'_> {
-    fn unit_per_px(&self) -> f64 {
-        self.um_per_px.unwrap_or(1.0)
-    }
+/// What one bubble of a summary is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Per {
+    Picture,
+    /// What is present: a bubble counts in each frame that shows it.
+    Frame,
+    /// What passes: a bubble counts once.
+    Track,
 }
 
 /// Lengths are in `unit`, and shares run from 0 to 1. What cannot be known is `None`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Summary {
+    pub per: Per,
+    /// Pictures and frames.
+    pub frames: usize,
     pub count: usize,
     pub count_interval: [f64; 2],
     pub cut: usize,
     pub unit: Unit,
-    pub area: f64,
-    pub count_per_megapixel: f64,
+    pub area: Option<f64>,
+    pub count_per_megapixel: Option<f64>,
     pub count_per_mm2: Option<f64>,
     /// D[1,0], which is not called d10 because that also means a percentile.
     pub mean_diameter: Option<f64>,
@@ -48,11 +46,11 @@ pub struct Summary {
     pub dv50: Option<f64>,
     pub dv90: Option<f64>,
     pub span: Option<f64>,
-    pub covered_area: f64,
+    pub covered_area: Option<f64>,
     pub gas_fraction: Option<f64>,
     pub interfacial_area_m2_per_m3: Option<f64>,
     pub size_classes: Vec<SizeClass>,
-    pub sensitivity: [Sensitivity; 2],
+    pub sensitivity: Vec<Sensitivity>,
     pub warnings: Vec<Caution>,
     #[serde(skip)]
     pub sizes: Sizes,
@@ -76,43 +74,65 @@ pub struct Sensitivity {
 }
 
 impl Summary {
-    /// Returns `None` for no parts, and for parts with a scale beside parts without.
-    pub fn pooled(parts: &[Part], recipe: &Recipe) -> Option<Self> {
-        let is_calibrated = parts.first()?.um_per_px.is_some();
-        parts
-            .iter()
-            .all(|part| part.um_per_px.is_some() == is_calibrated)
-            .then(|| Self::of_like(parts, recipe, is_calibrated))
-    }
-
-    pub fn of(part: Part, recipe: &Recipe) -> Self {
-        Self::of_like(&[part], recipe, part.um_per_px.is_some())
-    }
-
-    fn of_like(parts: &[Part], recipe: &Recipe, is_calibrated: bool) -> Self {
-        let sizes: Sizes = (parts.iter())
-            .flat_map(|part| part.selection.counted().map(|(_, candidate)| (part.unit_per_px(), candidate)))
-            .map(|(unit_per_px, candidate)| {
-                (f64::from(candidate.value(Quantity::Diameter)) * unit_per_px, candidate.weight.into())
-            })
-            .collect();
-        let square_pixels: f64 = parts.iter().map(|part| part.square_pixels).sum();
-        let area: f64 = parts.iter().map(|part| part.square_pixels * part.unit_per_px().powi(2)).sum();
+    /// The tally must not be [mixed](Tally::is_mixed).
+    pub fn of(tally: &Tally, recipe: &Recipe) -> Self {
+        let sizes: Sizes = tally.sizes.iter().map(|&[diameter, weight]| (diameter.into(), weight.into())).collect();
+        let (count, area, is_calibrated) = (sizes.all().len() as f64, tally.area, !tally.scales.contains(&None));
+        let (per, repeats, d32_interval) = if tally.has_clip && tally.frames > 1 {
+            (Per::Frame, tally.heaps.repeats(), sizes.mean(3, 2).and_then(|d32| tally.heaps.d32_interval(d32)))
+        } else {
+            (Per::Picture, 1.0, d32_interval(&sizes))
+        };
         let volume = recipe.depth.and_then(|depth| depth.in_um()).filter(|_| is_calibrated).map(|depth| depth * area);
+        let others = other_scores(recipe.thresholds.min_score).into_iter().zip(tally.at_other_scores);
+        let mut summary = Self {
+            count_interval: count_interval(count / repeats).map(|end| end * repeats),
+            cut: tally.cut,
+            area: Some(area),
+            count_per_megapixel: Some(sizes.moment(0) / tally.square_pixels * 1e6),
+            count_per_mm2: is_calibrated.then(|| sizes.moment(0) / area * 1e6),
+            covered_area: Some(PI / 4.0 * sizes.moment(2) / area),
+            gas_fraction: volume.map(|volume| PI / 6.0 * sizes.moment(3) / volume),
+            interfacial_area_m2_per_m3: volume.map(|volume| PI * sizes.moment(2) / volume * 1e6),
+            sensitivity: others
+                .map(|(min_score, sums)| Sensitivity { min_score, count: sums.count, d32: sums.d32() })
+                .collect(),
+            d32_interval,
+            ..Self::of_sizes(per, sizes, tally.frames, &tally.scales, recipe)
+        };
+        summary.warnings = cautions(&summary, recipe, repeats, tally.near_floor);
+        summary
+    }
+
+    /// From each track's diameter in pixels.
+    pub fn of_tracks(diameters: &[f64], frames: usize, um_per_px: Option<f64>, recipe: &Recipe) -> Self {
+        let sizes: Sizes = diameters.iter().map(|diameter| (diameter * um_per_px.unwrap_or(1.0), 1.0)).collect();
+        let near_floor = diameters.iter().filter(|&&diameter| diameter < super::tally::NEAR_FLOOR_PX.into()).count();
+        let mut summary = Self {
+            d32_interval: d32_interval(&sizes),
+            ..Self::of_sizes(Per::Track, sizes, frames, &[um_per_px], recipe)
+        };
+        summary.warnings = cautions(&summary, recipe, 1.0, near_floor);
+        summary
+    }
+
+    /// With nothing that needs an area.
+    fn of_sizes(per: Per, sizes: Sizes, frames: usize, scales: &[Option<f64>], recipe: &Recipe) -> Self {
         let [[dn10, dn50, dn90], [dv10, dv50, dv90]] =
             [Basis::Number, Basis::Volume].map(|basis| sizes.percentiles(basis, [0.1, 0.5, 0.9]));
-        let d32_interval = d32_interval(&sizes);
         Self {
+            per,
+            frames,
             count: sizes.all().len(),
-            count_interval: count_interval(sizes.all().len()),
-            cut: parts.iter().map(|part| part.selection.cut()).sum(),
-            unit: if is_calibrated { Unit::Um } else { Unit::Px },
-            area,
-            count_per_megapixel: sizes.moment(0) / square_pixels * 1e6,
-            count_per_mm2: is_calibrated.then(|| sizes.moment(0) / area * 1e6),
+            count_interval: count_interval(sizes.all().len() as f64),
+            cut: 0,
+            unit: if scales.contains(&None) { Unit::Px } else { Unit::Um },
+            area: None,
+            count_per_megapixel: None,
+            count_per_mm2: None,
             mean_diameter: sizes.mean(1, 0),
             d32: sizes.mean(3, 2),
-            d32_interval,
+            d32_interval: None,
             d43: sizes.mean(4, 3),
             dn10,
             dn50,
@@ -121,23 +141,23 @@ impl Summary {
             dv50,
             dv90,
             span: dv10.zip(dv50).zip(dv90).map(|((dv10, dv50), dv90)| (dv90 - dv10) / dv50),
-            covered_area: PI / 4.0 * sizes.moment(2) / area,
-            gas_fraction: volume.map(|volume| PI / 6.0 * sizes.moment(3) / volume),
-            interfacial_area_m2_per_m3: volume.map(|volume| PI * sizes.moment(2) / volume * 1e6),
-            size_classes: size_classes(parts, recipe, &sizes),
-            sensitivity: sensitivity(parts, recipe.thresholds.min_score),
-            warnings: cautions(parts, recipe, &sizes, d32_interval),
+            covered_area: None,
+            gas_fraction: None,
+            interfacial_area_m2_per_m3: None,
+            size_classes: size_classes(scales, recipe, &sizes),
+            sensitivity: Vec::new(),
+            warnings: Vec::new(),
             sizes,
         }
     }
 }
 
 /// Empty if a boundary has no one size in the summary's unit.
-fn size_classes(parts: &[Part], recipe: &Recipe, sizes: &Sizes) -> Vec<SizeClass> {
-    let has_one_scale = parts.iter().all(|part| part.um_per_px == parts[0].um_per_px);
-    let boundaries = recipe.size_classes.iter().map(|length| match length.in_um() {
-        Some(um) => parts[0].um_per_px.map(|_| um),
-        None => has_one_scale.then(|| length.value * parts[0].unit_per_px()),
+fn size_classes(scales: &[Option<f64>], recipe: &Recipe, sizes: &Sizes) -> Vec<SizeClass> {
+    let boundaries = recipe.size_classes.iter().map(|length| match (length.in_um(), scales) {
+        (Some(um), _) => (!scales.contains(&None)).then_some(um),
+        (None, [only]) => Some(length.value * only.unwrap_or(1.0)),
+        (None, _) => None,
     });
     let Some(mut boundaries) = boundaries.collect::<Option<Vec<_>>>().filter(|boundaries| !boundaries.is_empty())
     else {
@@ -152,28 +172,4 @@ fn size_classes(parts: &[Part], recipe: &Recipe, sizes: &Sizes) -> Vec<SizeClass
         SizeClass { from, below: below.is_finite().then_some(below), count: members.len(), number_share, volume_share }
     };
     boundaries.array_windows().map(class).collect()
-}
-
-/// For the score threshold a step lower and a step higher.
-fn sensitivity(parts: &[Part], min_score: f64) -> [Sensitivity; 2] {
-    // Rounded, so that they are the very thresholds that a user would type.
-    let scores = [-SCORE_STEP, SCORE_STEP].map(|step| ((min_score + step).clamp(0.0, 1.0) * 1e9).round() / 1e9);
-    let mut sums = [(0, 0.0, 0.0); 2];
-    for part in parts {
-        let mut limits = *part.selection.limits();
-        limits[Quantity::Score as usize][0] = scores[0] as f32;
-        for candidate in part.selection.candidates().iter().filter(|one| Verdict::of(one, &limits) == Verdict::Counted)
-        {
-            let diameter = f64::from(candidate.value(Quantity::Diameter)) * part.unit_per_px();
-            let own_surface = f64::from(candidate.weight) * diameter * diameter;
-            let passes_both = candidate.correction.is_some() || candidate.value(Quantity::Score) >= scores[1] as f32;
-            for (count, surface, volume) in &mut sums[..1 + usize::from(passes_both)] {
-                (*count, *surface, *volume) = (*count + 1, *surface + own_surface, *volume + own_surface * diameter);
-            }
-        }
-    }
-    [0, 1].map(|index| {
-        let (count, surface, volume) = sums[index];
-        Sensitivity { min_score: scores[index], count, d32: (surface > 0.0).then(|| volume / surface) }
-    })
 }

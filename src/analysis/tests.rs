@@ -15,10 +15,8 @@ fn bubble(x: f64, y: f64, diameter: f64, score: f32) -> Bubble {
 fn summary(bubbles: &[Bubble], area: &Area, recipe: &Recipe) -> Summary {
     let limits = recipe.thresholds.limits(recipe.um_per_px).unwrap();
     let selection = Selection::new(candidates(bubbles, &[], area, recipe.edge_rule), limits);
-    Summary::of(
-        Part { selection: &selection, square_pixels: area.square_pixels(), um_per_px: recipe.um_per_px },
-        recipe,
-    )
+    let part = Part { selection: &selection, area, um_per_px: recipe.um_per_px, progress: None };
+    Summary::of(&Tally::of(part, recipe.thresholds.min_score), recipe)
 }
 
 fn lognormal(random: &mut Rng, median: f64, geometric_sd: f64) -> f64 {
@@ -32,9 +30,9 @@ fn assert_near(got: f64, wanted: f64, share: f64) {
 
 #[test]
 fn the_count_interval_is_poissons() {
-    assert_eq!(count_interval(100).map(|end| (end * 10.0).round()), [814.0, 1216.0]);
-    assert_eq!(count_interval(0).map(|end| (end * 100.0).round()), [0.0, 369.0]);
-    assert_near(count_interval(1_000_000)[1] - 1e6, 1960.0, 0.002);
+    assert_eq!(count_interval(100.0).map(|end| (end * 10.0).round()), [814.0, 1216.0]);
+    assert_eq!(count_interval(0.0).map(|end| (end * 100.0).round()), [0.0, 369.0]);
+    assert_near(count_interval(1e6)[1] - 1e6, 1960.0, 0.002);
 }
 
 #[test]
@@ -53,14 +51,17 @@ fn a_small_sample_gives_the_hand_worked_summary() {
     let summary = summary(&bubbles, &Area::new([500, 500], &[]), &recipe);
     assert_eq!((summary.count, summary.unit, summary.count_per_mm2), (5, Unit::Um, Some(5.0)));
     assert_near(summary.d32.unwrap(), 84.6154, 1e-6);
-    assert_near(summary.covered_area, PI / 4.0 * 13_000.0 / 1e6, 1e-9);
+    assert_near(summary.covered_area.unwrap(), PI / 4.0 * 13_000.0 / 1e6, 1e-9);
     assert_near(summary.gas_fraction.unwrap(), PI / 6.0 * 1.1e6 / 5e8, 1e-9);
     assert_near(summary.interfacial_area_m2_per_m3.unwrap(), 6.0 * summary.gas_fraction.unwrap() / 84.6154e-6, 1e-6);
     assert_eq!(
         summary.size_classes.iter().map(|class| (class.from, class.count)).collect::<Vec<_>>(),
         [(0.0, 1), (20.0, 3), (50.0, 1)]
     );
-    assert_eq!(summary.sensitivity.map(|other| (other.min_score, other.count)), [(0.4, 6), (0.6, 4)]);
+    assert_eq!(
+        summary.sensitivity.iter().map(|other| (other.min_score, other.count)).collect::<Vec<_>>(),
+        [(0.4, 6), (0.6, 4)]
+    );
     assert_near(summary.sensitivity[1].d32.unwrap(), 100_000.0 / 3000.0, 1e-9);
 }
 
@@ -127,6 +128,39 @@ fn the_interval_of_d32_holds_the_truth_95_times_in_100() {
         };
         let held = (0..trials).filter(holds).count();
         assert!((920..=980).contains(&held), "{held} of {trials} at {count} bubbles");
+    }
+}
+
+#[test]
+fn a_clips_intervals_hold_although_each_bubble_is_in_many_frames() {
+    const FRAMES: usize = 20;
+    let (mut random, area, trials) = (Rng::with_seed(4), Area::new([1000, 1000], &[]), 150);
+    let recipe = Recipe { edge_rule: EdgeRule::Centre, ..Recipe::default() };
+    let (true_d32, true_count) = (10.0 * (2.5 * 1.3_f64.ln().powi(2)).exp(), 200.0 * FRAMES as f64);
+    for [across, down] in [[0.0, 0.0], [0.0, -45.0], [30.0, 1.0]] {
+        let mut held = [0; 2];
+        for _ in 0..trials {
+            let strew = |_| [3e3 * random.f64() - 1e3, 3e3 * random.f64() - 1e3, lognormal(&mut random, 10.0, 1.3)];
+            let (swarm, mut tally): (Vec<_>, _) = ((0..1800).map(strew).collect(), Tally::default());
+            for frame in (0..FRAMES).map(|frame| frame as f64) {
+                let moved =
+                    swarm.iter().map(|&[x, y, diameter]| bubble(x + across * frame, y + down * frame, diameter, 1.0));
+                let near: Vec<_> =
+                    moved.filter(|one| area.shares(&one.outline).iter().all(|share| share.abs() < 1.1)).collect();
+                let limits = recipe.thresholds.limits(None).unwrap();
+                let selection = &Selection::new(candidates(&near, &[], &area, recipe.edge_rule), limits);
+                let progress = Some(frame as f32 / FRAMES as f32);
+                tally.add(&Tally::of(Part { selection, area: &area, um_per_px: None, progress }, 0.5));
+            }
+            let summary = Summary::of(&tally, &recipe);
+            for (held, ([low, high], truth)) in
+                held.iter_mut().zip([(summary.d32_interval.unwrap(), true_d32), (summary.count_interval, true_count)])
+            {
+                *held += usize::from((low..=high).contains(&truth));
+                assert!(high - low < 0.8 * truth, "so wide that it says nothing");
+            }
+        }
+        assert!(held.iter().all(|&held| 100 * held >= 90 * trials), "{held:?} of {trials} at {across}, {down}");
     }
 }
 

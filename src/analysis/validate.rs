@@ -25,6 +25,8 @@ pub struct Comparison {
     truths: Vec<Outline>,
     pub missed: Vec<Outline>,
     pub extra: Vec<Outline>,
+    /// Found, but cut or beyond the limits, so neither right nor wrong.
+    pub unjudged: Vec<Outline>,
 }
 
 impl Comparison {
@@ -43,20 +45,23 @@ impl Comparison {
 
         let (mut found, mut known): (Vec<_>, Vec<_>) =
             (found.iter().map(Some).collect(), known.iter().map(Some).collect());
-        let (mut hits, mut truths) = (Vec::new(), Vec::new());
+        let (mut hits, mut truths, mut unjudged) = (Vec::new(), Vec::new(), Vec::new());
         for (_, one, other) in pairs {
             if let Some((ours, theirs)) = found[one].zip(known[other]) {
                 (found[one], known[other]) = (None, None);
                 if theirs.counts {
                     hits.push(ours.outline);
                     truths.push(theirs.outline);
+                } else {
+                    unjudged.push(ours.outline);
                 }
             }
         }
+        unjudged.extend(found.iter().flatten().filter(|entry| !entry.counts).map(|entry| entry.outline));
         let left = |entries: Vec<Option<&Entry>>| {
             entries.into_iter().flatten().filter(|entry| entry.counts).map(|entry| entry.outline).collect()
         };
-        Self { hits, truths, missed: left(known), extra: left(found) }
+        Self { hits, truths, missed: left(known), extra: left(found), unjudged }
     }
 }
 

@@ -20,9 +20,15 @@ impl App {
         match command {
             Command::Choose(Purpose::Export(export)) => self.can_export(export),
             Command::ForgetLesson => self.workspace.recipe().lesson.is_some(),
-            Command::Choose(Purpose::OpenPictures | Purpose::OpenFolder | Purpose::OpenStudy | Purpose::OpenRecipe) => {
-                true
+            Command::Choose(Purpose::OpenPictures | Purpose::OpenFolder | Purpose::OpenSequence) => true,
+            Command::Choose(Purpose::OpenStudy | Purpose::OpenRecipe | Purpose::Ffmpeg) => true,
+            Command::Play | Command::GoToFrame | Command::FirstFrame | Command::LastFrame => {
+                self.workspace.frame_count() > 1
             }
+            Command::NextFrame => self.workspace.wanted_frame() + 1 < self.workspace.frame_count(),
+            Command::PreviousFrame => self.workspace.wanted_frame() > 0,
+            Command::Analyse => self.can_analyse(),
+            Command::CancelWork => self.background.is_busy(),
             Command::OpenExample(_) | Command::Quit | Command::UseEngine(_) | Command::Help => true,
             Command::Undo => self.workspace.history.next_undo().is_some(),
             Command::Redo => self.workspace.history.next_redo().is_some(),
@@ -71,12 +77,21 @@ impl App {
             Command::Delete => self.delete_bubbles(self.picked.indices.clone()),
             Command::Restore => self.restore_bubbles(self.picked.indices.clone()),
             Command::ClearCorrections => {
-                self.workspace.edit_current("clearing corrections", |sample| sample.corrections.clear())
+                self.workspace.edit_current("clearing corrections", |sample| sample.corrections = Default::default())
             }
             Command::Learn => self.settings.start(Review::Lesson),
             Command::ForgetLesson => self.workspace.edit_recipe("forgetting the lesson", |recipe| recipe.lesson = None),
             Command::Validate => self.settings.start(Review::Validation),
             Command::MeasureAgain => self.workspace.detect_again(&self.workspace.samples()[current].path.clone()),
+            Command::TryAgain => self.workspace.retry_failures(),
+            Command::Play => self.toggle_play(),
+            Command::NextFrame => self.pause_at(self.workspace.wanted_frame() + 1),
+            Command::PreviousFrame => self.pause_at(self.workspace.wanted_frame() - 1),
+            Command::FirstFrame => self.pause_at(0),
+            Command::LastFrame => self.pause_at(usize::MAX),
+            Command::GoToFrame => self.video.wants_frame_typed = true,
+            Command::Analyse => self.analyse(),
+            Command::CancelWork => self.background.cancel(),
             Command::RemoveSample => self.workspace.history.edit("removing the sample", |study| {
                 study.samples.remove(current);
             }),

@@ -25,6 +25,15 @@ pub enum Command {
     ForgetLesson,
     Validate,
     MeasureAgain,
+    TryAgain,
+    Play,
+    NextFrame,
+    PreviousFrame,
+    FirstFrame,
+    LastFrame,
+    GoToFrame,
+    Analyse,
+    CancelWork,
     RemoveSample,
     Tool(Tool),
     NextSample,
@@ -48,7 +57,7 @@ pub struct Spec {
 
 impl Command {
     /// Those with a shortcut. One with Shift comes before its twin without, which would take it too.
-    pub const KEYED: [Self; 33] = [
+    pub const KEYED: [Self; 41] = [
         Self::Choose(Purpose::OpenFolder),
         Self::Choose(Purpose::OpenPictures),
         Self::NewStudy,
@@ -73,6 +82,14 @@ impl Command {
         Self::Tool(Tool::Ruler),
         Self::NextSample,
         Self::PreviousSample,
+        Self::Play,
+        Self::NextFrame,
+        Self::PreviousFrame,
+        Self::FirstFrame,
+        Self::LastFrame,
+        Self::GoToFrame,
+        Self::Analyse,
+        Self::CancelWork,
         Self::Fit,
         Self::ActualSize,
         Self::ZoomIn,
@@ -89,8 +106,10 @@ impl Command {
         let command = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key));
         let shifted = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key));
         let (name, icon, shortcut) = match self {
-            Self::Choose(Purpose::OpenPictures) => ("Open pictures…", Icon::ImagePlus, command(Key::O)),
+            Self::Choose(Purpose::OpenPictures) => ("Open pictures or videos…", Icon::ImagePlus, command(Key::O)),
             Self::Choose(Purpose::OpenFolder) => ("Open folder…", Icon::FolderOpen, shifted(Key::O)),
+            Self::Choose(Purpose::OpenSequence) => ("Open folder as one clip…", Icon::Film, None),
+            Self::Choose(Purpose::Ffmpeg) => ("Show where ffmpeg is…", Icon::Search, None),
             Self::Choose(Purpose::OpenStudy) => ("Open study…", Icon::FileText, command(Key::L)),
             Self::Choose(Purpose::SaveStudy) => ("Save study as…", Icon::SaveAll, shifted(Key::S)),
             Self::Choose(Purpose::OpenRecipe) => ("Load recipe…", Icon::FileInput, None),
@@ -101,7 +120,8 @@ impl Command {
             Self::Choose(Purpose::Export(export)) => match export {
                 Export::Picture => (export.name(), Icon::Image, command(Key::P)),
                 Export::Table => (export.name(), Icon::Table, command(Key::E)),
-                Export::TableOfAll => (export.name(), Icon::Table, None),
+                Export::TableOfAll | Export::Frames | Export::Tracks => (export.name(), Icon::Table, None),
+                Export::Video => (export.name(), Icon::Film, None),
                 Export::Summary => (export.name(), Icon::Sigma, shifted(Key::E)),
                 Export::Misses => (export.name(), Icon::Image, None),
                 Export::Json => (export.name(), Icon::Braces, None),
@@ -118,6 +138,16 @@ impl Command {
             Self::ForgetLesson => ("Forget the lesson", Icon::RotateCcw, None),
             Self::Validate => ("Validate…", Icon::BadgeCheck, shifted(Key::T)),
             Self::MeasureAgain => ("Measure again", Icon::RefreshCw, key(Key::F5)),
+            Self::TryAgain => ("Try again", Icon::RefreshCw, None),
+            Self::Play => ("Play or pause", Icon::Play, key(Key::Space)),
+            Self::NextFrame => ("Next frame", Icon::StepForward, key(Key::ArrowRight)),
+            Self::PreviousFrame => ("Previous frame", Icon::StepBack, key(Key::ArrowLeft)),
+            Self::FirstFrame => ("First frame", Icon::SkipBack, key(Key::Home)),
+            Self::LastFrame => ("Last frame", Icon::SkipForward, key(Key::End)),
+            Self::GoToFrame => ("Go to frame…", Icon::Hash, command(Key::G)),
+            Self::Analyse => ("Analyse", Icon::ChartLine, command(Key::R)),
+            Self::CancelWork => ("Stop analysing or exporting", Icon::Square, command(Key::Period)),
+            Self::Tool(Tool::FluxLine) => ("Flux line", Icon::Minus, None),
             Self::RemoveSample => ("Remove sample", Icon::X, command(Key::W)),
             Self::Tool(Tool::Pick) => ("Pick", Icon::MousePointer2, key(Key::V)),
             Self::Tool(Tool::Add) => ("Add", Icon::CirclePlus, key(Key::A)),
@@ -140,7 +170,7 @@ impl Command {
         Spec { name, icon, shortcut }
     }
 
-    /// Plain keys belong to a text field while one has the focus, and arrows to any control that has it.
+    /// Plain keys belong to a text field while one has the focus, and arrows and Space to any control that has it.
     pub fn take_pressed(ctx: &Context) -> Option<Self> {
         let (is_typing, has_focus) = (ctx.text_edit_focused(), ctx.memory(|memory| memory.focused().is_some()));
         let shown = Self::KEYED.into_iter().filter_map(|command| Some((command, command.spec().shortcut?)));
@@ -155,6 +185,9 @@ impl Command {
             .into_iter()
             .filter(|_| !has_focus)
             .map(|(command, modifiers, key)| (command, KeyboardShortcut::new(modifiers, key)));
+        let shown = shown.filter(|(command, _)| {
+            !has_focus || !matches!(command, Self::Play | Self::NextFrame | Self::PreviousFrame)
+        });
         let mut usable = shown.chain(habits).filter(|(_, shortcut)| !is_typing || shortcut.modifiers.any());
         usable.find(|(_, shortcut)| ctx.input_mut(|input| input.consume_shortcut(shortcut))).map(|(command, _)| command)
     }

@@ -1,6 +1,7 @@
 //! Something that is worked out from the study on another thread, and again whenever the study changes.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::App;
 use crate::study::Study;
@@ -8,11 +9,13 @@ use crate::study::Study;
 pub struct Derived<T> {
     latest: Option<(Study, Arc<T>)>,
     is_running: bool,
+    /// Work that is in no hurry waits until then, which leaves most of the time to other work.
+    rested: Instant,
 }
 
 impl<T> Default for Derived<T> {
     fn default() -> Self {
-        Self { latest: None, is_running: false }
+        Self { latest: None, is_running: false, rested: Instant::now() }
     }
 }
 
@@ -26,6 +29,10 @@ impl<T> Derived<T> {
         self.latest.as_ref().is_some_and(|(source, _)| source == study)
     }
 
+    pub fn is_resting(&self) -> bool {
+        Instant::now() < self.rested
+    }
+
     pub fn forget(&mut self) {
         self.latest = None;
     }
@@ -36,14 +43,19 @@ impl App {
     pub(super) fn derive<T: Send + 'static>(
         &mut self,
         place: fn(&mut App) -> &mut Derived<T>,
+        study: Study,
         work: fn(&Study) -> T,
     ) -> Option<Arc<T>> {
-        let study = self.workspace.study().clone();
+        let start = Instant::now();
         if !place(self).is_of(&study) && !std::mem::replace(&mut place(self).is_running, true) {
             self.errands.run(
                 move || (work(&study), study),
                 move |app, (value, study)| {
-                    *place(app) = Derived { latest: Some((study, Arc::new(value))), is_running: false };
+                    *place(app) = Derived {
+                        latest: Some((study, Arc::new(value))),
+                        is_running: false,
+                        rested: Instant::now() + 4 * start.elapsed(),
+                    };
                 },
             );
         }

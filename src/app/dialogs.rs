@@ -9,7 +9,7 @@ use eframe::egui::{Context, Key, Ui};
 use super::exports::Export;
 use super::mailbox::Mailbox;
 use super::widgets;
-use crate::source::{STILL_EXTENSIONS, STUDY_EXTENSION};
+use crate::source::{CLIP_EXTENSIONS, STILL_EXTENSIONS, STUDY_EXTENSION};
 
 /// A missing dialog answers like a cancelled one, but sooner than any person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
@@ -18,6 +18,8 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 pub enum Purpose {
     OpenPictures,
     OpenFolder,
+    OpenSequence,
+    Ffmpeg,
     OpenStudy,
     SaveStudy,
     OpenRecipe,
@@ -41,7 +43,7 @@ enum Wanted {
 impl Purpose {
     fn spec(self) -> (&'static str, Wanted) {
         match self {
-            Self::OpenPictures => ("Open pictures", Wanted::Pictures),
+            Self::OpenPictures => ("Open pictures or videos", Wanted::Pictures),
             Self::OpenFolder => ("Open a folder", Wanted::Folders),
             Self::OpenStudy => ("Open a study", Wanted::Existing(STUDY_EXTENSION)),
             Self::SaveStudy => ("Save the study", Wanted::New(STUDY_EXTENSION)),
@@ -50,7 +52,11 @@ impl Purpose {
             Self::Background => ("Choose a photo with no bubbles", Wanted::Picture),
             Self::RulerPhoto => ("Choose the photo of the ruler", Wanted::Picture),
             Self::FindMissing => ("Show where the missing file is now", Wanted::Picture),
-            Self::Export(export) => ("Export", Wanted::New(export.extension())),
+            Self::OpenSequence => ("Open a folder of stills as one clip", Wanted::Folders),
+            Self::Ffmpeg => ("Choose the folder that holds ffmpeg and ffprobe", Wanted::Folders),
+            Self::Export(export) => export
+                .extension()
+                .map_or(("Export to a folder", Wanted::Folders), |extension| ("Export", Wanted::New(extension))),
         }
     }
 }
@@ -164,8 +170,12 @@ fn ask_system(purpose: Purpose, suggestion: &Path) -> Answer {
     let folder = if let Wanted::New(_) = wanted { suggestion.parent().unwrap_or(suggestion) } else { suggestion };
     let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
     // Filters on Linux tell case apart, and cameras write capitals.
-    let stills: Vec<_> = STILL_EXTENSIONS.iter().flat_map(|known| [known.to_string(), known.to_uppercase()]).collect();
-    let for_pictures = || dialog.clone().add_filter("Pictures", &stills).add_filter("All files", &["*"]);
+    let stills: Vec<_> = STILL_EXTENSIONS
+        .iter()
+        .chain(&CLIP_EXTENSIONS)
+        .flat_map(|known| [known.to_string(), known.to_uppercase()])
+        .collect();
+    let for_pictures = || dialog.clone().add_filter("Pictures and videos", &stills).add_filter("All files", &["*"]);
     let of_kind = |extension: &str| dialog.clone().add_filter(extension, &[extension]);
     let one = |path| Answer::Chosen(vec![path]);
     let answer = match wanted {

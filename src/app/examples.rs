@@ -43,6 +43,6 @@ impl Example {
 
     pub fn preview(&self) -> Option<Frame> {
         let still = source::decode_still(Path::new(self.file_name), Cursor::new(self.content)).ok()?;
-        Some(still.frame.halved().halved())
+        Some(still.halved().halved())
     }
 }

@@ -1,13 +1,11 @@
 //! What the window can export, and the work of each export.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::App;
-use super::workspace::Workspace;
-use crate::export::{self, CsvTable, JsonReport, MISSES_ENDING, PNG_ENDING};
-use crate::model::counted;
-use crate::study::{self, Validation};
+use super::background::Task;
+use crate::export::{self, MISSES_ENDING, Output, PNG_ENDING, Plan};
+use crate::study::{self, Study, Validation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Export {
@@ -16,12 +14,16 @@ pub enum Export {
     TableOfAll,
     Summary,
     Json,
+    Frames,
+    Tracks,
+    Video,
     /// Offered while a validation is shown.
     Misses,
 }
 
 impl Export {
     pub const ALL: [Self; 5] = [Self::Picture, Self::Table, Self::TableOfAll, Self::Summary, Self::Json];
+    pub const OF_CLIPS: [Self; 3] = [Self::Frames, Self::Tracks, Self::Video];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -31,30 +33,20 @@ impl Export {
             Self::Summary => "Statistics of all samples (CSV)…",
             Self::Misses => "Picture of the misses (PNG)…",
             Self::Json => "Everything, with settings (JSON)…",
+            Self::Frames => "Frames of this clip (CSV)…",
+            Self::Tracks => "Tracks of this clip (CSV)…",
+            Self::Video => "Annotated video (MP4)…",
         }
     }
 
-    pub fn extension(self) -> &'static str {
+    /// A video takes its clip's name, in a folder.
+    pub fn extension(self) -> Option<&'static str> {
         match self {
-            Self::Picture | Self::Misses => "png",
-            Self::Table | Self::TableOfAll | Self::Summary => "csv",
-            Self::Json => "json",
+            Self::Picture | Self::Misses => Some("png"),
+            Self::Json => Some("json"),
+            Self::Video => None,
+            _ => Some("csv"),
         }
-    }
-
-    fn is_of_all(self) -> bool {
-        !matches!(self, Self::Picture | Self::Misses | Self::Table)
-    }
-
-    /// An outdated result is shown, but never exported.
-    fn is_ready(self, workspace: &mut Workspace) -> bool {
-        if self.is_of_all() {
-            return workspace.waiting() == 0
-                && workspace.samples().iter().any(|sample| sample.current_result(workspace.recipe()).is_some());
-        }
-        let is_current =
-            workspace.current_measurement().is_some_and(|measurement| !workspace.needs_detection(&measurement.sample));
-        is_current && (self == Self::Table || workspace.current_picture().is_some())
     }
 
     /// Beside the sample, under its name.
@@ -64,6 +56,9 @@ impl Export {
             Self::Picture => format!("{stem}{PNG_ENDING}"),
             Self::Misses => format!("{stem}{MISSES_ENDING}"),
             Self::Table => format!("{stem}-bubbles.csv"),
+            Self::Frames => format!("{stem}-frames.csv"),
+            Self::Tracks => format!("{stem}-tracks.csv"),
+            Self::Video => String::new(),
             Self::TableOfAll => "all-bubbles.csv".to_owned(),
             Self::Summary => "statistics.csv".to_owned(),
             Self::Json => "results.json".to_owned(),
@@ -72,66 +67,61 @@ impl Export {
 }
 
 impl App {
+    /// An outdated result is shown, but never exported.
     pub(super) fn can_export(&mut self, export: Export) -> bool {
-        let is_validated =
-            self.workspace.current().is_some_and(|sample| self.settings.validation(&sample.path).is_some());
-        (export != Export::Misses || is_validated) && export.is_ready(&mut self.workspace)
+        let workspace = &mut self.workspace;
+        let shown = workspace.current_measurement().filter(|shown| !workspace.needs_detection(&shown.sample));
+        let has_picture = workspace.current_picture().is_some();
+        match export {
+            Export::TableOfAll | Export::Summary | Export::Json => {
+                workspace.samples().iter().any(|sample| sample.current_result(workspace.recipe()).is_some())
+            }
+            Export::Table => shown.is_some(),
+            Export::Picture => shown.is_some() && has_picture,
+            Export::Misses => shown.is_some_and(|shown| self.settings.validation(&shown).is_some()) && has_picture,
+            Export::Frames | Export::Video => shown.is_some_and(|shown| shown.found.is_clip()),
+            Export::Tracks => shown.is_some_and(|shown| shown.found.is_clip() && shown.sample.clip.is_tracked),
+        }
     }
 
-    /// Writes a snapshot of the results, so the user can carry on meanwhile.
+    /// Writes a snapshot of the results, so the user can carry on meanwhile. Frames that it lacks are analysed first.
     pub(super) fn export(&mut self, export: Export, path: PathBuf) {
-        let workspace = &mut self.workspace;
-        let (current, inputs, recipe) =
-            (workspace.current_index(), workspace.study().inputs(), workspace.recipe().clone());
-        let (mut measurements, mut failures) = (Vec::new(), Vec::new());
-        for index in if export.is_of_all() { 0..workspace.samples().len() } else { current..current + 1 } {
-            match workspace.measurement(index) {
-                Some(Ok(measurement)) => measurements.push(measurement),
-                Some(Err(problem)) => failures.push(problem),
-                None => {}
-            }
-        }
-        if measurements.is_empty() {
-            return failures.iter().take(1).for_each(|problem| self.notices.error(problem));
-        }
-        let mut news = format!("Saved {}", path.display());
-        if !failures.is_empty() {
-            news += &format!(", without {} that failed", counted(failures.len(), "sample"));
-        }
-        let warned = measurements.iter().filter(|measurement| !measurement.found.warnings.is_empty()).count();
-        if warned > 0 {
-            news += &format!(". It holds {} with a warning about the file", counted(warned, "sample"));
-        }
-        if matches!(export, Export::Table | Export::TableOfAll)
-            && measurements.iter().any(|measurement| measurement.selection.cut() > 0)
-        {
-            news += ". Rows with weight 0 are cut bubbles, which are not counted";
-        }
-
-        let picture = workspace.current_picture().cloned();
-        let content = move |out: &mut dyn Write| match (export, picture) {
-            (Export::Picture, Some(picture)) => export::write_png(out, picture.frame(), &measurements[0]),
-            (Export::Misses, Some(picture)) => {
-                let validation = Validation::new(&measurements[0]).map_err(std::io::Error::other)?;
-                export::write_misses_png(out, picture.frame(), &validation)
-            }
-            (Export::Picture | Export::Misses, None) => Err(std::io::Error::other("the picture is no longer open")),
-            (Export::Table | Export::TableOfAll, _) => {
-                let mut table = CsvTable::for_spreadsheets(out)?;
-                measurements.iter().try_for_each(|measurement| table.add(measurement))
-            }
-            (Export::Summary, _) => export::write_summary_table(out, &measurements),
-            (Export::Json, _) => {
-                JsonReport { recipe: &recipe, measurements: &measurements, failures: &failures }.write(out).map(drop)
-            }
+        let (output, study) = match export {
+            Export::Picture | Export::Misses => return self.export_picture(export, path),
+            Export::TableOfAll => (Output::Bubbles, self.workspace.study().clone()),
+            Export::Summary => (Output::Summary, self.workspace.study().clone()),
+            Export::Json => (Output::Json, self.workspace.study().clone()),
+            Export::Table => (Output::Bubbles, self.current_as_study()),
+            Export::Frames => (Output::Frames, self.current_as_study()),
+            Export::Tracks => (Output::Tracks, self.current_as_study()),
+            Export::Video => (Output::Mp4, self.current_as_study()),
         };
-        self.errands.write(
-            move || study::write_file(&path, &inputs, content),
-            |app, written| {
-                if let Some(()) = app.notices.unless_failed(written) {
-                    app.notices.success(news)
-                }
-            },
-        );
+        let news = Some(format!("Saved {}{}", if output.is_folder() { "in " } else { "" }, path.display()));
+        let plan = Plan { outputs: vec![(output, path)], inputs: self.workspace.study().inputs() };
+        self.background.add(Task { study, plan, news });
+    }
+
+    pub(super) fn current_as_study(&self) -> Study {
+        Study {
+            recipe: self.workspace.recipe().clone(),
+            samples: self.workspace.current().cloned().into_iter().collect(),
+        }
+    }
+
+    fn export_picture(&mut self, export: Export, path: PathBuf) {
+        let Some((picture, Some(shown))) = self.workspace.shown() else { return };
+        let truth = self.settings.validation(&shown).filter(|_| export == Export::Misses).map(|(truth, _)| truth);
+        let (inputs, news) = (self.workspace.study().inputs(), format!("Saved {}", path.display()));
+        let write = move || match truth.map(|truth| Validation::new(&shown, truth)).transpose()? {
+            Some(validation) => {
+                study::write_file(&path, &inputs, |out| export::write_misses_png(out, picture.frame(), &validation))
+            }
+            None => study::write_file(&path, &inputs, |out| export::write_png(out, picture.frame(), &shown)),
+        };
+        self.errands.write(write, |app, written| {
+            if let Some(()) = app.notices.unless_failed(written) {
+                app.notices.success(news)
+            }
+        });
     }
 }

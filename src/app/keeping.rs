@@ -8,6 +8,7 @@ use eframe::egui::{Context, ViewportCommand};
 use super::dialogs::Purpose;
 use super::{App, widgets};
 use crate::model::{Problem, counted};
+use crate::source;
 use crate::study::{self, Abandoned, Preferences, Recovery, Study};
 
 const AUTOSAVE_SECONDS: f64 = 3.0;
@@ -153,6 +154,10 @@ impl App {
             move || (Preferences::read(&folder), Recovery::find_abandoned(&folder)),
             |app, (preferences, abandoned)| {
                 app.preferences = app.notices.unless_failed(preferences).unwrap_or_default();
+                if let Some(place) = app.preferences.ffmpeg.as_deref().filter(|_| !source::has_chosen_ffmpeg()) {
+                    source::use_ffmpeg_at(Some(place));
+                    app.workspace.retry_failures();
+                }
                 app.keeping.question = app
                     .notices
                     .unless_failed(abandoned)
@@ -186,7 +191,7 @@ impl App {
                 ("Save this study?", text, ["Save", "Discard", "Cancel"])
             }
             Some(Question::Recover(abandoned)) => {
-                let corrections = abandoned.study.samples.iter().map(|sample| sample.corrections.len()).sum();
+                let corrections = abandoned.study.samples.iter().map(|sample| sample.corrections.count()).sum();
                 let name = abandoned.home.as_ref().map_or("a new study".into(), |home| home.display().to_string());
                 let work = format!(
                     "{} and {}",

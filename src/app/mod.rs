@@ -1,9 +1,10 @@
 //! The window. Nothing else knows egui.
 //!
 //! The interface thread never reads a file, opens a dialog or waits for a device:
-//! `worker`, `errands` and `dialogs` do that on threads of their own.
+//! `worker`, `background`, `errands` and `dialogs` do that on threads of their own.
 
 mod actions;
+mod background;
 mod canvas;
 mod commands;
 mod derived;
@@ -22,6 +23,7 @@ mod schedule;
 mod settings;
 mod theme;
 mod tools;
+mod video;
 mod widgets;
 mod window;
 mod worker;

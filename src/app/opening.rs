@@ -14,7 +14,8 @@ use crate::study::{self, InputFault};
 
 impl App {
     pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
-        let sample = self.workspace.current().map_or(Path::new(""), |sample| &sample.path);
+        let known = self.workspace.current().map(|sample| &sample.path).or(self.preferences.recent.first());
+        let sample = known.map_or(Path::new(""), PathBuf::as_path);
         let folder = sample.parent().unwrap_or(sample);
         let suggestion = match purpose {
             Purpose::Export(export) => export.suggested_path(sample),
@@ -34,6 +35,8 @@ impl App {
         let Some(path) = paths.first().map(|path| study::absolute(path)) else { return };
         match purpose {
             Purpose::OpenPictures | Purpose::OpenFolder => self.open_paths(paths),
+            Purpose::OpenSequence => self.open_listed(paths, true),
+            Purpose::Ffmpeg => self.use_ffmpeg_in(path),
             Purpose::OpenStudy => self.open_study(path),
             Purpose::SaveStudy => self.save_as(path),
             Purpose::OpenRecipe => self.open_recipe(path),
@@ -47,13 +50,17 @@ impl App {
 
     /// Pictures, folders, a study or a recipe: whatever is dropped on the window or named at its start.
     pub(super) fn open_paths(&mut self, paths: Vec<PathBuf>) {
+        self.open_listed(paths, false);
+    }
+
+    fn open_listed(&mut self, paths: Vec<PathBuf>, as_sequences: bool) {
         let sort = move || {
             let paths = paths.iter().map(|path| study::absolute(path));
             let (studies, rest): (Vec<_>, Vec<_>) = paths.partition(|path| source::kind_of(path) == Kind::Study);
             let (recipes, rest): (Vec<_>, Vec<_>) =
                 rest.into_iter().partition(|path| path.extension().is_some_and(|end| end == "toml"));
             let folder = rest.first().filter(|path| path.is_dir()).cloned();
-            (studies, recipes, source::expand(&rest), folder)
+            (studies, recipes, source::expand(&rest, as_sequences), folder)
         };
         self.errands.run(sort, |app, (studies, recipes, listed, folder)| {
             if let Some(path) = studies.into_iter().next() {
@@ -65,6 +72,30 @@ impl App {
                 app.remember(folder)
             }
             app.workspace.add_samples(pictures);
+        });
+    }
+
+    fn use_ffmpeg_in(&mut self, place: PathBuf) {
+        let look = move || {
+            source::use_ffmpeg_at(Some(&place));
+            let is_there = |name| {
+                source::find_program(name)
+                    .is_some_and(|program| program.parent().is_some_and(|folder| place.starts_with(folder)))
+            };
+            let refusal = Problem::file(
+                &place,
+                "ffmpeg and ffprobe are not both there",
+                "Choose their own folder, often named bin",
+            );
+            if is_there("ffmpeg") && is_there("ffprobe") { Ok(place) } else { Err(refusal) }
+        };
+        self.errands.run(look, |app, place| {
+            let Some(place) = app.notices.unless_failed(place) else {
+                return source::use_ffmpeg_at(app.preferences.ffmpeg.as_deref());
+            };
+            app.notices.success(format!("Using ffmpeg in {}", place.display()));
+            app.change_preferences(|preferences| preferences.ffmpeg = Some(place));
+            app.workspace.retry_failures();
         });
     }
 
@@ -119,7 +150,7 @@ impl App {
 
     fn open_ruler_photo(&mut self, path: PathBuf) {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let read = move || source::read_still(&path).map(|still| Arc::new(Picture::new(Arc::new(still.frame))));
+        let read = move || source::Footage::open(&path).map(|footage| Arc::new(Picture::new(footage.first)));
         self.errands.run(read, |app, read| {
             if let Some(picture) = app.notices.unless_failed(read) {
                 app.tools.measure_ruler_in(name, picture)
@@ -137,11 +168,13 @@ impl App {
         let inputs = self.workspace.study().inputs();
         let search = move || {
             let folder = if chosen.is_dir() { &chosen } else { chosen.parent().unwrap_or(&chosen) };
-            let missing = inputs.into_iter().filter(|path| !path.exists());
+            let missing = inputs.into_iter().filter(|path| !source::file_of(path).exists());
             let beside =
                 missing.filter_map(|path| Some((folder.join(path.file_name()?), path))).map(|(new, old)| (old, new));
-            let moves: HashMap<_, _> =
-                beside.chain([(wanted, chosen.clone())]).filter(|(_, new)| new.is_file()).collect();
+            let moves: HashMap<_, _> = beside
+                .chain(chosen.is_file().then(|| (wanted, chosen.clone())))
+                .filter(|(_, new)| source::file_of(new).exists())
+                .collect();
             if moves.is_empty() {
                 Err(Problem::file(&chosen, "no missing file is there", "Choose the photo itself"))
             } else {

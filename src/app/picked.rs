@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::analysis::Candidate;
-use crate::study::{Found, Measurement};
+use crate::study::{Detected, Measurement};
 
 #[derive(Default)]
 pub struct Picked {
@@ -12,13 +12,14 @@ pub struct Picked {
     pub indices: BTreeSet<usize>,
     /// The table scrolls here once.
     pub to_reveal: Option<usize>,
-    of: Option<(Arc<Found>, usize)>,
+    of: Option<(Arc<Detected>, usize)>,
 }
 
 impl Picked {
     /// Forgets them when the indices may have come to mean other bubbles.
     pub fn follow(&mut self, measurement: Option<&Measurement>) {
-        let of = measurement.map(|measurement| (measurement.found.clone(), measurement.selection.candidates().len()));
+        let of =
+            measurement.map(|measurement| (measurement.detected.clone(), measurement.selection.candidates().len()));
         if of != self.of {
             *self = Self { of, ..Self::default() };
         }

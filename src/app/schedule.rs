@@ -1,14 +1,15 @@
 //! Decides what the worker does next, and takes in what it has done.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use eframe::egui::{Context, TextureOptions};
 
 use super::notices::Notices;
 use super::worker::{Outcome, Reply, Request, Ticket};
-use super::workspace::Workspace;
-use crate::detect::Fallback;
-use crate::study::{Found, Sample};
+use super::workspace::{Shown, Workspace};
+use crate::detect::{Fallback, detector_id};
+use crate::study::{Found, FrameResult, Sample};
 
 impl Workspace {
     pub fn needs_detection(&self, sample: &Sample) -> bool {
@@ -27,48 +28,77 @@ impl Workspace {
         (request.path == self.current()?.path).then_some(ticket)
     }
 
-    pub fn update(&mut self, ctx: &Context, notices: &mut Notices) {
+    pub fn receive_replies(&mut self, ctx: &Context, notices: &mut Notices) {
         while let Some((request, reply)) =
             self.task.as_ref().and_then(|(request, ticket)| Some((request.clone(), ticket.take_reply()?)))
         {
             self.receive(ctx, request, reply, notices);
         }
+    }
+
+    pub fn give_work(&mut self) {
+        if let Some(sample) = self.current().cloned().filter(|sample| !self.can_show(sample)) {
+            let status = self.status_mut(&sample.path);
+            status.frame = status.wanted_frame;
+        }
         let Some(wanted) = self.most_urgent() else { return };
-        // A request that has delivered its picture, or will deliver one too many, still serves.
+        // One that has delivered its picture, or will deliver one too many, still serves.
+        // So does one for another frame: cancelling each during a scrub would show none.
         let serves = |(running, _): &(Request, Ticket)| {
-            *running == wanted || *running == Request { needs_picture: true, ..wanted.clone() }
+            let Request { frame, needs_bubbles, .. } = if running.stored.is_some() { running } else { &wanted };
+            let needs_picture = wanted.needs_picture || running.needs_picture;
+            *running == Request { frame: *frame, needs_bubbles: *needs_bubbles, needs_picture, ..wanted.clone() }
         };
         if !self.task.as_ref().is_some_and(serves) {
             self.task = Some((wanted.clone(), self.worker.request(wanted)));
         }
     }
 
+    /// Whether there is a picture to be had for the frame that is wanted.
+    fn can_show(&self, sample: &Sample) -> bool {
+        let is_unreadable = matches!(sample.frames.get(self.status(sample).wanted_frame), Some(Err(_)));
+        self.needs_detection(sample) || (self.fault(sample).is_none() && !is_unreadable)
+    }
+
     /// The current sample comes first, then the others in order.
     fn most_urgent(&self) -> Option<Request> {
         let current = self.current()?;
         [current].into_iter().chain(self.samples()).filter(|sample| self.failure(sample).is_none()).find_map(|sample| {
-            let stored = sample.found.clone().filter(|_| !self.needs_detection(sample));
-            let is_checked =
-                stored.is_some() && self.status(sample).checked.as_ref().map(|(found, _)| found) == stored.as_ref();
-            let can_show = stored.is_none() || self.fault(sample).is_none();
-            let needs_picture = Arc::ptr_eq(sample, current) && can_show && self.current_picture().is_none();
-            (needs_picture || !is_checked).then(|| Request {
+            let (status, stored) =
+                (self.status(sample), sample.found.clone().filter(|_| !self.needs_detection(sample)));
+            let is_checked = stored.is_some() && status.checked.as_ref().map(|(found, _)| found) == stored.as_ref();
+            let (is_current, frame) = (Arc::ptr_eq(sample, current), status.wanted_frame);
+            let needs_picture =
+                is_current && self.can_show(sample) && (self.current_picture().is_none() || status.frame != frame);
+            // Two detectors' frames are never mixed.
+            let lacks_frame = |found: &Arc<Found>| {
+                (is_current || !found.is_clip())
+                    && !sample.frames.has(frame)
+                    && found.detector == detector_id()
+                    && self.can_show(sample)
+            };
+            let needs_bubbles = stored.as_ref().is_none_or(lacks_frame);
+            (needs_picture || needs_bubbles || !is_checked).then(|| Request {
                 path: sample.path.clone(),
                 preparation: sample.preparation(self.recipe()),
                 engine: self.engine,
+                frame,
                 needs_picture,
+                needs_bubbles,
                 stored,
             })
         })
     }
 
     fn receive(&mut self, ctx: &Context, request: Request, reply: Reply, notices: &mut Notices) {
-        let Request { path, preparation, stored, .. } = request;
+        let Request { path, preparation, frame, stored, .. } = request;
         match reply {
             Reply::Picture(picture) => {
                 // The picture is of the file as it is now, whatever an earlier check found.
-                self.status_mut(&path).checked.take_if(|(_, fault)| fault.is_some());
-                self.shown = Some((path, preparation, picture));
+                let status = self.status_mut(&path);
+                status.checked.take_if(|(_, fault)| fault.is_some());
+                status.frame = frame;
+                self.shown = Some(Shown { path, preparation, frame, picture });
             }
             Reply::Thumbnail(image) => {
                 self.status_mut(&path).thumbnail = Some(ctx.load_texture("thumbnail", image, TextureOptions::LINEAR))
@@ -85,11 +115,22 @@ impl Workspace {
                 status.wants_detection &= stored.is_some();
                 match outcome {
                     Err(problem) => status.failure = Some((preparation, problem)),
-                    Ok(Outcome::Checked(fault)) => status.checked = stored.map(|found| (found, fault)),
-                    Ok(Outcome::Detected(found, time)) => {
-                        let found = Arc::new(found);
-                        (status.checked, status.time) = (Some((found.clone(), None)), Some(time));
-                        self.store(&path, found);
+                    Ok(Outcome::Faulty(fault)) => status.checked = stored.map(|found| (found, Some(fault))),
+                    Ok(Outcome::Read { found, picture, result }) => {
+                        // The file may have become shorter.
+                        let [frame, wanted] =
+                            [frame, status.wanted_frame].map(|frame| frame.min(found.reel.frames - 1));
+                        (status.checked, status.wanted_frame) = (Some((found.clone(), None)), wanted);
+                        status.time = result.as_ref().map(|(_, time)| *time).or(status.time);
+                        if let Some(picture) = picture {
+                            status.frame = frame;
+                            self.shown = Some(Shown { path: path.clone(), preparation, frame, picture });
+                        }
+                        match (result, stored) {
+                            (Some((result, _)), None) => self.store(&path, found, (frame, result)),
+                            (Some((result, _)), Some(_)) => self.add_frames(&path, &found, [(frame, result)]),
+                            (None, _) => {}
+                        }
                     }
                 }
             }
@@ -97,17 +138,36 @@ impl Workspace {
     }
 
     /// A result that could never be had again is replaced in a step of its own, which can be undone.
-    fn store(&mut self, path: &std::path::Path, found: Arc<Found>) {
+    fn store(&mut self, path: &Path, found: Arc<Found>, (frame, result): (usize, FrameResult)) {
         let old = self.study().index_of(path).and_then(|index| self.samples()[index].found.clone());
         if old.as_ref().is_some_and(|old| old.sha256 != found.sha256) {
-            self.shown.take_if(|(shown, ..)| shown == path);
+            self.shown.take_if(|shown| shown.path == path);
         }
-        if old.is_some_and(|old| old.sha256 != found.sha256 || old.detector != found.detector) {
-            self.history.edit("measuring again", |study| {
-                study.sample_mut(path).into_iter().for_each(|sample| sample.found = Some(found.clone()))
-            });
+        let is_step = old.is_some_and(|old| old.sha256 != found.sha256 || old.detector != found.detector);
+        let replace = |sample: &mut Sample| {
+            sample.start_afresh(Some(found));
+            Arc::make_mut(&mut sample.frames).insert(frame, result);
+        };
+        if is_step {
+            self.history.edit("measuring again", |study| study.sample_mut(path).map_or((), replace));
         } else {
-            self.history.set_result(path, found);
+            self.history.add_result(path, replace);
         }
+    }
+
+    /// They are dropped if the sample has been measured afresh since.
+    pub fn add_frames(
+        &mut self,
+        path: &Path,
+        found: &Arc<Found>,
+        results: impl IntoIterator<Item = (usize, FrameResult)>,
+    ) {
+        self.history.add_result(path, |sample| {
+            for (frame, result) in results.into_iter().filter(|_| sample.found.as_ref() == Some(found)) {
+                if !sample.frames.has(frame) {
+                    Arc::make_mut(&mut sample.frames).insert(frame, result);
+                }
+            }
+        });
     }
 }

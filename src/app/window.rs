@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui};
 
+use super::background::Background;
 use super::canvas::Canvas;
 use super::commands::Command;
 use super::dialogs::{PathDialog, Step};
@@ -15,6 +16,7 @@ use super::picked::Picked;
 use super::results::Results;
 use super::settings::Settings;
 use super::tools::Tools;
+use super::video::Video;
 use super::workspace::Workspace;
 use super::{Launch, theme};
 use crate::detect::DeviceInfo;
@@ -29,6 +31,8 @@ pub struct App {
     pub(super) canvas: Canvas,
     pub(super) tools: Tools,
     pub(super) errands: Errands,
+    pub(super) background: Background,
+    pub(super) video: Video,
     pub(super) notices: Notices,
     pub(super) dialog: Option<PathDialog>,
     pub(super) shows_help: bool,
@@ -60,6 +64,8 @@ impl App {
             canvas: Canvas::default(),
             tools: Tools::default(),
             errands: Errands::new(ctx),
+            background: Background::default(),
+            video: Video::default(),
             notices: Notices::default(),
             dialog: None,
             shows_help: false,
@@ -112,6 +118,9 @@ impl App {
             false => Panel::bottom("folded results"),
         };
         results.frame(theme::bar(ui)).show(ui, |ui| self.results_panel(ui));
+        if self.workspace.frame_count() > 1 {
+            Panel::bottom("timeline").frame(theme::bar(ui)).show(ui, |ui| self.timeline(ui));
+        }
     }
 
     fn show_dialogs(&mut self, ctx: &Context) {
@@ -134,12 +143,15 @@ impl eframe::App for App {
             ending(self);
             self.workspace.history.end_gesture();
         }
-        self.workspace.update(ctx, &mut self.notices);
+        self.follow_background(ctx);
+        self.workspace.receive_replies(ctx, &mut self.notices);
+        self.play_on(ctx);
+        self.workspace.give_work();
         self.keep_work(ctx);
     }
 
     fn ui(&mut self, ui: &mut Ui, _frame: &mut eframe::Frame) {
-        let before = self.workspace.study().clone();
+        let before = (self.workspace.study().clone(), self.workspace.wanted_frame());
         self.take_input(ui.ctx());
         Panel::top("menus").frame(theme::bar(ui)).show(ui, |ui| self.top_bar(ui));
         let is_empty = self.workspace.samples().is_empty();
@@ -165,7 +177,9 @@ impl eframe::App for App {
         if !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused() {
             self.workspace.history.end_gesture();
         }
-        if *self.workspace.study() != before {
+        if (self.workspace.study(), self.workspace.wanted_frame()) != (&before.0, before.1)
+            || self.background.is_waiting()
+        {
             // Some panels were drawn before the change.
             ui.ctx().request_repaint();
         }

@@ -1,5 +1,6 @@
 //! The thread that reads pictures and runs the detector. It takes the newest request and drops the rest.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -12,20 +13,25 @@ use super::canvas::{self, Picture};
 use super::mailbox::{Address, Mailbox};
 use crate::detect::{Detector, EngineChoice, Fallback, Job, Progress};
 use crate::model::Problem;
-use crate::study::{Found, InputFault, Loader, Preparation};
+use crate::study::{Detected, Found, FrameResult, InputFault, Loaded, Loader, Opened, Preparation};
+
+/// Of a clip's frames that were just shown, so that stepping back needs no new decoding.
+const MOST_KEPT_BYTES: usize = 192 << 20;
 
 #[derive(Clone, PartialEq)]
 pub struct Request {
     pub path: PathBuf,
     pub preparation: Preparation,
     pub engine: EngineChoice,
+    pub frame: usize,
     pub needs_picture: bool,
-    /// A result to check the files against. With none, the detector runs.
+    pub needs_bubbles: bool,
+    /// A result to check the files against, and to add to.
     pub stored: Option<Arc<Found>>,
 }
 
 pub enum Reply {
-    /// Sent ahead of the detection, so that there is something to look at.
+    /// Sent ahead of a first detection, so that there is something to look at.
     Picture(Arc<Picture>),
     Thumbnail(ColorImage),
     Engine {
@@ -37,8 +43,13 @@ pub enum Reply {
 }
 
 pub enum Outcome {
-    Checked(Option<InputFault>),
-    Detected(Found, Duration),
+    Faulty(InputFault),
+    /// A clip's picture comes with its result, so that the two change together.
+    Read {
+        found: Arc<Found>,
+        picture: Option<Arc<Picture>>,
+        result: Option<(FrameResult, Duration)>,
+    },
 }
 
 /// A request in the worker's hands. Dropping it cancels the request and loses its replies.
@@ -97,34 +108,93 @@ impl Worker {
 }
 
 fn serve(inbox: &Receiver<Order>) {
-    let (mut loader, mut detector) = (Loader::default(), None);
+    let mut bench = Bench::default();
     for order in inbox.iter().filter(|order| !order.progress.is_cancelled()) {
-        order.replies.send(Reply::Done(fulfil(&order, &mut loader, &mut detector)));
+        order.replies.send(Reply::Done(bench.fulfil(&order)));
     }
 }
 
-fn fulfil(order: &Order, loader: &mut Loader, kept: &mut Option<(EngineChoice, Detector)>) -> Result<Outcome, Problem> {
-    let Order { request, replies, progress } = order;
-    if let Some(fault) = request.stored.as_ref().and_then(|found| InputFault::of(&request.path, found)) {
-        return Ok(Outcome::Checked(Some(fault)));
+#[derive(Default)]
+struct Bench {
+    loader: Loader,
+    detector: Option<(EngineChoice, Detector)>,
+    /// The clip on the canvas.
+    clip: Option<Viewed>,
+}
+
+struct Viewed {
+    opened: Opened,
+    /// Oldest first.
+    recent: VecDeque<(usize, Job)>,
+}
+
+impl Viewed {
+    fn load(&mut self, frame: usize) -> Result<Loaded, Problem> {
+        if let Some((_, job)) = self.recent.iter().find(|(kept, _)| *kept == frame) {
+            return Ok(Loaded { job: job.clone(), warning: None });
+        }
+        let loaded = self.opened.load(frame)?;
+        self.recent.push_back((frame, loaded.job.clone()));
+        let room = (MOST_KEPT_BYTES / loaded.job.frame.bytes().len()).min(1000);
+        self.recent.drain(..self.recent.len().saturating_sub(room));
+        Ok(loaded)
     }
-    let loaded = loader.load(&request.path, &request.preparation)?;
-    if request.needs_picture && !progress.is_cancelled() {
-        replies.send(Reply::Picture(Arc::new(Picture::new(loaded.job.picture()))));
-    }
-    replies.send(Reply::Thumbnail(canvas::thumbnail(&loaded.job.frame)));
-    if request.stored.is_some() {
-        return Ok(Outcome::Checked(None));
+}
+
+impl Bench {
+    fn fulfil(&mut self, order: &Order) -> Result<Outcome, Problem> {
+        let Request { path, preparation, stored, needs_picture, .. } = &order.request;
+        let is_wanted =
+            |Viewed { opened, .. }: &mut Viewed| opened.path == *path && Some(&opened.found) == stored.as_ref();
+        let kept = self.clip.take_if(is_wanted).filter(|clip| clip.opened.is_unchanged());
+        let is_new = kept.is_none();
+        let mut viewed = match kept {
+            Some(kept) => kept,
+            None => match stored.as_ref().and_then(|found| InputFault::of(path, found)) {
+                Some(fault) => return Ok(Outcome::Faulty(fault)),
+                None => {
+                    Viewed { opened: self.loader.open(path, preparation, stored.as_ref())?, recent: VecDeque::new() }
+                }
+            },
+        };
+        let outcome = self.work_on(order, &mut viewed, is_new);
+        if *needs_picture || !is_new {
+            self.clip = Some(viewed).filter(|viewed| viewed.opened.found.is_clip());
+        }
+        outcome
     }
 
-    let (_, detector) = match kept.take().filter(|(choice, _)| *choice == request.engine) {
-        Some(same) => kept.insert(same),
-        None => kept.insert((request.engine, Detector::new(request.engine)?)),
-    };
-    let start = Instant::now();
-    let detection = detector.detect(Job { progress: progress.clone(), ..loaded.job.clone() });
-    let (time, engine) = (start.elapsed(), detector.engine_name());
-    replies.send(Reply::Engine { name: engine.to_owned(), fallback: detector.fallback().cloned() });
-    let bubbles = detection.map_err(|problem| problem.while_working_on(&request.path))?.bubbles;
-    Ok(Outcome::Detected(loaded.into_found(bubbles, engine), time))
+    fn work_on(&mut self, order: &Order, viewed: &mut Viewed, is_new: bool) -> Result<Outcome, Problem> {
+        let (Order { request, replies, progress }, found) = (order, viewed.opened.found.clone());
+        let Loaded { job, warning } = match viewed.load(request.frame.min(found.reel.frames - 1)) {
+            Ok(loaded) => loaded,
+            Err(problem) if request.needs_bubbles => {
+                return Ok(Outcome::Read { found, picture: None, result: Some((Err(problem), Duration::ZERO)) });
+            }
+            Err(problem) if request.needs_picture => return Err(problem),
+            Err(_) => return Ok(Outcome::Read { found, picture: None, result: None }),
+        };
+        let mut picture =
+            (request.needs_picture && !progress.is_cancelled()).then(|| Arc::new(Picture::new(job.picture())));
+        if let Some(picture) = picture.take_if(|_| request.stored.is_none()) {
+            replies.send(Reply::Picture(picture));
+        }
+        if is_new {
+            replies.send(Reply::Thumbnail(canvas::thumbnail(&job.frame)));
+        }
+        if !request.needs_bubbles {
+            return Ok(Outcome::Read { found, picture, result: None });
+        }
+
+        let (_, detector) = match self.detector.take().filter(|(choice, _)| *choice == request.engine) {
+            Some(same) => self.detector.insert(same),
+            None => self.detector.insert((request.engine, Detector::new(request.engine)?)),
+        };
+        let start = Instant::now();
+        let detection = detector.detect(Job { progress: progress.clone(), ..job });
+        let (time, engine) = (start.elapsed(), detector.engine_name().to_owned());
+        replies.send(Reply::Engine { name: engine.clone(), fallback: detector.fallback().cloned() });
+        let bubbles = detection.map_err(|problem| problem.while_working_on(&request.path))?.bubbles;
+        Ok(Outcome::Read { found, picture, result: Some((Ok(Arc::new(Detected { engine, warning, bubbles })), time)) })
+    }
 }

@@ -9,14 +9,18 @@ use eframe::egui::{Context, TextureHandle};
 
 use super::canvas::Picture;
 use super::worker::{Request, Ticket, Worker};
-use crate::detect::{EngineChoice, Fallback};
+use crate::detect::{EngineChoice, Fallback, detector_id};
 use crate::model::{Measure, Problem, Recipe};
+use crate::source::Listed;
 use crate::study::{Found, History, InputFault, Measurement, Preparation, Sample, Study};
 
 /// What is known of a sample beyond what the study stores.
 pub struct Status {
     pub time: Option<Duration>,
     pub thumbnail: Option<TextureHandle>,
+    /// The one that is shown and measured, which lags behind the wanted one while that is read.
+    pub frame: usize,
+    pub wanted_frame: usize,
     pub(super) failure: Option<(Preparation, Problem)>,
     /// The result that the files were last held against, and what came of it.
     pub(super) checked: Option<(Arc<Found>, Option<InputFault>)>,
@@ -24,15 +28,31 @@ pub struct Status {
     measurement: Option<Arc<Measurement>>,
 }
 
-const UNKNOWN: Status =
-    Status { time: None, thumbnail: None, failure: None, checked: None, wants_detection: false, measurement: None };
+const UNKNOWN: Status = Status {
+    time: None,
+    thumbnail: None,
+    frame: 0,
+    wanted_frame: 0,
+    failure: None,
+    checked: None,
+    wants_detection: false,
+    measurement: None,
+};
+
+#[derive(Clone)]
+pub(super) struct Shown {
+    pub path: PathBuf,
+    pub preparation: Preparation,
+    pub frame: usize,
+    pub picture: Arc<Picture>,
+}
 
 pub struct Workspace {
     pub history: History,
     pub(super) statuses: HashMap<PathBuf, Status>,
     current: usize,
     /// The picture on the canvas, which lags behind `current` while the next is read.
-    pub(super) shown: Option<(PathBuf, Preparation, Arc<Picture>)>,
+    pub(super) shown: Option<Shown>,
     pub(super) engine: EngineChoice,
     pub engine_name: Option<String>,
     pub fallback: Option<Fallback>,
@@ -85,6 +105,26 @@ impl Workspace {
         self.current = index;
     }
 
+    /// The current sample's frame that is on show.
+    pub fn frame(&self) -> usize {
+        self.current().map_or(0, |sample| self.status(sample).frame)
+    }
+
+    pub fn wanted_frame(&self) -> usize {
+        self.current().map_or(0, |sample| self.status(sample).wanted_frame)
+    }
+
+    /// Of the current sample.
+    pub fn frame_count(&self) -> usize {
+        self.current().and_then(|sample| sample.found.as_ref()).map_or(1, |found| found.reel.frames)
+    }
+
+    pub fn seek(&mut self, frame: usize) {
+        if let Some((sample, last)) = self.current().cloned().zip(self.frame_count().checked_sub(1)) {
+            self.status_mut(&sample.path).wanted_frame = frame.min(last);
+        }
+    }
+
     /// The current sample's unit of length.
     pub fn measure(&self) -> Measure {
         let scale = self.current().and_then(|sample| sample.scale(self.recipe()));
@@ -100,32 +140,41 @@ impl Workspace {
         self.history.edit(name, |study| study.samples.get_mut(index).map(Arc::make_mut).map_or((), change));
     }
 
-    /// Undoes or redoes, and goes to the sample that this changed, so that the user sees it happen.
+    /// Undoes or redoes, and goes to the sample and the frame that this changed, so that the user sees it happen.
     pub fn travel(&mut self, step: fn(&mut History)) {
         let before = self.samples().to_vec();
         step(&mut self.history);
         let has_changed = |index: &usize| before.get(*index) != self.samples().get(*index);
         let first = [self.current_index()].into_iter().chain(0..self.samples().len()).find(has_changed);
         self.current = first.unwrap_or(self.current);
+        let changed_frame = self.current().zip(before.get(self.current_index())).and_then(|(new, old)| {
+            let mut frames = [self.frame()].into_iter().chain(new.corrections.frames()).chain(old.corrections.frames());
+            frames.find(|&frame| new.path == old.path && new.corrections.of(frame) != old.corrections.of(frame))
+        });
+        changed_frame.into_iter().for_each(|frame| self.seek(frame));
     }
 
     /// Goes to the first of them.
-    pub fn add_samples(&mut self, paths: Vec<PathBuf>) {
+    pub fn add_samples(&mut self, paths: Vec<Listed>) {
         self.history.edit("opening pictures", |study| {
-            for path in &paths {
+            for (path, number) in &paths {
                 if study.index_of(path).is_none() {
-                    study.samples.push(Arc::new(Sample::new(path.clone())));
+                    study.samples.push(Arc::new(Sample { number: *number, ..Sample::new(path.clone()) }));
                 }
             }
         });
-        paths.iter().for_each(|path| self.check_again(path));
-        self.current = paths.first().and_then(|path| self.study().index_of(path)).unwrap_or(self.current);
+        paths.iter().for_each(|(path, _)| self.check_again(path));
+        self.current = paths.first().and_then(|(path, _)| self.study().index_of(path)).unwrap_or(self.current);
     }
 
     pub fn check_again(&mut self, path: &Path) {
         self.statuses.remove(path);
-        self.shown.take_if(|(shown, ..)| shown == path);
+        self.shown.take_if(|shown| shown.path == path);
         self.task.take_if(|(request, _)| request.path == path);
+    }
+
+    pub fn retry_failures(&mut self) {
+        self.statuses.values_mut().for_each(|status| status.failure = None);
     }
 
     pub fn detect_again(&mut self, path: &Path) {
@@ -137,10 +186,16 @@ impl Workspace {
         self.engine
     }
 
-    /// Samples whose files are missing or changed keep their stored results.
+    /// Clips, and samples whose files are missing or changed, keep their stored results.
     pub fn set_engine(&mut self, engine: EngineChoice) {
         (self.engine, self.engine_name, self.fallback) = (engine, None, None);
-        for sample in self.samples().to_vec().iter().filter(|sample| self.fault(sample).is_none()).collect::<Vec<_>>() {
+        for sample in self
+            .samples()
+            .to_vec()
+            .iter()
+            .filter(|sample| self.fault(sample).is_none() && !sample.is_clip())
+            .collect::<Vec<_>>()
+        {
             self.detect_again(&sample.path);
         }
     }
@@ -172,12 +227,17 @@ impl Workspace {
         if let Some(problem) = self.failure(&sample).filter(|_| sample.current_result(self.recipe()).is_none()) {
             return Some(Err(problem.clone()));
         }
-        sample.found.as_ref()?;
-        let kept = self.status(&sample).measurement.as_ref();
-        if let Some(kept) = kept.filter(|kept| kept.sample == sample && kept.recipe == *self.recipe()) {
+        let Status { frame, measurement: kept, .. } = self.status(&sample);
+        let can_come = sample.found.as_ref()?.detector == detector_id() && self.fault(&sample).is_none();
+        if can_come && !sample.frames.has(*frame) {
+            return None;
+        }
+        let is_current =
+            |kept: &&Arc<Measurement>| kept.frame == *frame && kept.sample == sample && kept.recipe == *self.recipe();
+        if let Some(kept) = kept.as_ref().filter(is_current) {
             return Some(Ok(kept.clone()));
         }
-        let measured = Measurement::new(&sample, self.recipe(), kept.map(|kept| &**kept)).map(Arc::new);
+        let measured = Measurement::new(&sample, self.recipe(), *frame, kept.as_deref()).map(Arc::new);
         self.status_mut(&sample.path).measurement = measured.clone().ok();
         Some(measured)
     }
@@ -188,14 +248,15 @@ impl Workspace {
 
     /// The picture on the canvas, with its own result and never another's.
     pub fn shown(&mut self) -> Option<(Arc<Picture>, Option<Arc<Measurement>>)> {
-        let (path, _, picture) = self.shown.clone()?;
+        let Shown { path, frame, picture, .. } = self.shown.clone()?;
         let index = self.study().index_of(&path)?;
-        Some((picture, self.measurement(index).and_then(Result::ok)))
+        Some((picture, self.measurement(index).and_then(Result::ok).filter(|measurement| measurement.frame == frame)))
     }
 
     pub fn current_picture(&self) -> Option<&Arc<Picture>> {
-        let ((path, preparation, picture), sample) = self.shown.as_ref().zip(self.current())?;
-        (*path == sample.path && *preparation == sample.preparation(self.recipe()) && self.fault(sample).is_none())
-            .then_some(picture)
+        let (shown, sample) = self.shown.as_ref().zip(self.current())?;
+        let is_of_it = shown.path == sample.path && shown.frame == self.frame();
+        (is_of_it && shown.preparation == sample.preparation(self.recipe()) && self.fault(sample).is_none())
+            .then_some(&shown.picture)
     }
 }

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
 
-use super::settings::SettingArgs;
+use super::settings::{SettingArgs, word};
 use crate::detect::EngineChoice;
+use crate::study::Truth;
 
-/// Finds, outlines, counts and sizes bubbles in photos.
+/// Finds, outlines, counts and sizes bubbles in photos and video.
 ///
 /// With no command, it opens the window.
 #[derive(Parser)]
@@ -16,7 +17,10 @@ use crate::detect::EngineChoice;
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// Pictures, folders or a study to open in the window
+    /// Where ffmpeg and ffprobe are, if not on the PATH or beside this program
+    #[arg(long, value_name = "DIR", global = true, env = "BUBBLESCOPE_FFMPEG")]
+    pub ffmpeg: Option<PathBuf>,
+    /// Pictures, videos, folders or a study to open in the window
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -25,13 +29,13 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Measure pictures without the window
+    /// Measure pictures and video without the window
     Detect(Box<DetectArgs>),
     /// Give precision, recall and size error, against truth files or your own corrections
     Validate(Box<ValidateArgs>),
     /// Learn from a study's corrections, and say what that would change
     Teach(TeachArgs),
-    /// Describe a picture or a folder
+    /// Describe a picture, a video or a folder
     Info(InfoArgs),
     /// List the engines and devices
     Devices,
@@ -41,7 +45,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct DetectArgs {
-    /// Pictures and folders of them, or one study
+    /// Pictures, videos and folders of them, or one study
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -67,12 +71,21 @@ pub struct OutputArgs {
     /// Write a row for each sample, with its statistics; - is standard output
     #[arg(long, value_name = "FILE")]
     pub summary: Option<PathBuf>,
+    /// Write a row for each frame; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub frames_csv: Option<PathBuf>,
+    /// Write a row for each track; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub tracks_csv: Option<PathBuf>,
     /// Write the settings, the results and a summary; - is standard output
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
     /// Write each annotated picture into this folder, as NAME-bubbles.png
     #[arg(long, value_name = "DIR")]
     pub png: Option<PathBuf>,
+    /// Write each clip's annotated video into this folder, as NAME-bubbles.mp4
+    #[arg(long, value_name = "DIR")]
+    pub mp4: Option<PathBuf>,
     /// Save the samples, settings and results as a study for the window
     #[arg(long, value_name = "FILE")]
     pub save_study: Option<PathBuf>,
@@ -92,6 +105,9 @@ pub struct ValidateArgs {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    /// files or corrections [default: files, unless there are only corrections]
+    #[arg(long, value_name = "TRUTH", value_parser = word::<Truth>)]
+    pub against: Option<Truth>,
     /// Write a picture of each sample's misses into this folder, as NAME-misses.png
     #[arg(long, value_name = "DIR")]
     pub png: Option<PathBuf>,
@@ -112,7 +128,7 @@ pub struct TeachArgs {
 
 #[derive(clap::Args)]
 pub struct InfoArgs {
-    /// A picture, or a folder of them
+    /// A picture, a video, or a folder of stills
     pub path: PathBuf,
     /// Print JSON
     #[arg(long)]

@@ -25,7 +25,7 @@ struct Run {
 
 pub fn run(args: &BenchArgs, messages: &mut Messages) -> Result<(), Stop> {
     let choice = args.engine.choice();
-    let frame = Arc::new(source::read_still(&args.image)?.frame);
+    let frame = source::Footage::open(&args.image)?.first;
     let mut detector = Detector::new(choice)?;
     let whole = repeat(&mut detector, &frame, Inspect::Nothing)?;
     // Timed apart, because waiting for the device after each stage slows the whole.

@@ -1,88 +1,65 @@
 //! `bubblescope detect`: the window's analysis, with no display.
 
-use super::args::DetectArgs;
+use std::collections::HashSet;
+
+use super::args::{DetectArgs, wrong_call};
 use super::inputs::gather;
 use super::messages::{Messages, Stop, print_line};
-use super::outputs::Outputs;
 use super::printout::Printout;
-use crate::detect::{Detector, Inspect, detector_id};
-use crate::model::Problem;
-use crate::study::{self, Analysed, Batch, InputFault, Measurement, Study};
+use crate::detect::Detector;
+use crate::export::{self, News, Output, Plan};
+use crate::study::{self, Batch};
 
 pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
-    args.outputs.check();
-    let (engine, prints) = (args.engine.choice(), !args.outputs.uses_stdout());
+    let (plan, engine) = (plan(args), args.engine.choice());
     let circles = args.circles.as_deref().map(study::read_circles).transpose()?;
     let mut study = gather(&args.paths, &args.settings, messages)?;
-    if args.detect_again || args.circles.is_some() || args.outputs.dump_buffers.is_some() {
-        study.samples_mut().for_each(|sample| sample.found = None);
+    if args.outputs.tracks_csv.is_some() && study.samples.iter().all(|sample| !sample.clip.is_tracked) {
+        wrong_call("--tracks-csv needs tracks. Add --track.");
     }
-    let mut inputs = study.inputs();
-    inputs.extend(args.circles.iter().chain(&args.settings.recipe).cloned());
-    let mut outputs = Outputs::open(&args.outputs, &inputs)?;
-    let mut detector = Detector::new(engine)?;
-
-    let inspect = if args.outputs.dump_buffers.is_some() { Inspect::Buffers } else { Inspect::Nothing };
-    let batch = Batch { study: &study, needs_pictures: args.outputs.png.is_some(), circles, inspect };
-    let (mut printout, mut done) = (Printout::default(), Study { recipe: study.recipe.clone(), samples: Vec::new() });
+    if args.detect_again || args.circles.is_some() || args.outputs.dump_buffers.is_some() {
+        study.samples_mut().for_each(|sample| sample.start_afresh(None));
+    }
+    let (mut detector, mut printout) = (Detector::new(engine)?, Printout::default());
     messages.start_progress(study.samples.len());
-    batch.run(&mut detector, |sample, analysed| {
-        messages.progress().inc(1);
-        if args.outputs.save_study.is_some() {
-            done.samples.push(analysed.as_ref().map_or(sample, |analysed| &analysed.sample).clone());
+    let (batch, failures) = (Batch { circles, ..Batch::new(&study) }, messages.failed_inputs().to_vec());
+    let failures = export::deliver(batch, &plan, &mut detector, failures, &mut |news| {
+        match news {
+            News::Event(sample, event) => messages.follow_progress(sample, event),
+            News::Measured(findings) if !plan.uses_stdout() => {
+                // A summary that nobody reads must not cost the files.
+                let lines = printout.add(findings, study.samples.len() == 1);
+                messages.progress().suspend(|| print_line(&lines).ok());
+            }
+            News::Measured(_) | News::Encoding(_) => {}
+            News::Warning(problem) => messages.warning(problem),
+            News::Error(problem) => messages.error(problem),
         }
-        let measured =
-            analysed.and_then(|analysed| Ok((Measurement::new(&analysed.sample, &study.recipe, None)?, analysed)));
-        let Ok((measurement, analysed)) = measured.map_err(|problem| messages.input_failed(problem)) else {
-            return Ok(());
-        };
-        measurement
-            .warnings()
-            .iter()
-            .chain(&staleness(&measurement, &analysed))
-            .for_each(|warning| messages.warning(warning));
-        if let Err(problem) = outputs.write_own(&measurement, &analysed) {
-            messages.error(&problem);
-        }
-        if prints {
-            // A summary that nobody reads must not cost the files.
-            let lines = printout.add(&measurement, study.samples.len() == 1);
-            messages.progress().suspend(|| print_line(&lines).ok());
-        }
-        outputs.add(measurement)
+        Ok(())
     })?;
     messages.progress().finish_and_clear();
     messages.warn_of_fallback(&detector);
-
-    let saved_study = args
-        .outputs
-        .save_study
-        .as_ref()
-        .filter(|_| !done.samples.is_empty())
-        .map(|path| study::save_study(path, &done));
-    let saved_recipe = args.outputs.save_recipe.as_ref().map(|path| study::save_recipe(path, &study.recipe));
-    [saved_study, saved_recipe]
-        .into_iter()
-        .flatten()
-        .filter_map(Result::err)
-        .for_each(|problem| messages.error(&problem));
-    outputs.finish(&study.recipe, messages.failed_inputs(), messages)?;
-    printout.total(messages.failed_inputs().len()).map_or(Ok(()), |total| print_line(&total))
+    printout.total(failures.len()).map_or(Ok(()), |total| print_line(&total))
 }
 
-/// Why a stored result is not what a new run would give.
-fn staleness(measurement: &Measurement, analysed: &Analysed) -> Option<Problem> {
-    const AGAIN: &str = "The stored result is used; --detect-again makes a new one";
-    match &analysed.fault {
-        Some(InputFault::Missing(path)) => {
-            Some(Problem::file(path, "it is missing", "The stored result is used; the window can find the file again"))
-        }
-        Some(InputFault::Changed(path)) => Some(Problem::file(path, "it has changed since it was measured", AGAIN)),
-        None if measurement.found.detector == detector_id() => None,
-        None => Some(Problem::file(
-            &measurement.sample.path,
-            format!("it was measured by another detector, {}", measurement.found.detector),
-            AGAIN,
-        )),
+fn plan(args: &DetectArgs) -> Plan {
+    let flags = &args.outputs;
+    let outputs = [
+        (Output::Bubbles, &flags.csv),
+        (Output::Summary, &flags.summary),
+        (Output::Frames, &flags.frames_csv),
+        (Output::Tracks, &flags.tracks_csv),
+        (Output::Json, &flags.json),
+        (Output::Png, &flags.png),
+        (Output::Mp4, &flags.mp4),
+        (Output::Buffers, &flags.dump_buffers),
+        (Output::Study, &flags.save_study),
+        (Output::Recipe, &flags.save_recipe),
+    ];
+    let outputs: Vec<_> = outputs.into_iter().filter_map(|(output, path)| Some((output, path.clone()?))).collect();
+    let (mut files, mut places) = (outputs.iter().filter(|(output, _)| !output.is_folder()), HashSet::new());
+    if let Some((_, twice)) = files.find(|(_, path)| !places.insert(study::absolute(path))) {
+        wrong_call(&format!("two outputs name the same place, {}. Give each its own.", twice.display()));
     }
+    Plan { outputs, inputs: args.circles.iter().chain(&args.settings.recipe).cloned().collect() }
 }

@@ -4,20 +4,23 @@ use serde_json::{Value, json};
 
 use super::args::InfoArgs;
 use super::messages::{Messages, Stop, print_line};
-use crate::source;
+use crate::model::Clock;
+use crate::source::Footage;
 
 pub fn run(args: &InfoArgs, messages: &mut Messages) -> Result<(), Stop> {
-    let stills = if args.path.is_dir() { source::pictures_in(&args.path)? } else { vec![args.path.clone()] };
-    let still = source::read_still(&stills[0])?;
-    still.warnings.iter().for_each(|warning| messages.warning(warning));
+    let Footage { format, reel, scale, warnings, first, .. } = Footage::open(&args.path)?;
+    warnings.iter().for_each(|warning| messages.warning(warning));
     let facts = json!({
-        "format": still.format,
-        "width": still.frame.width(),
-        "height": still.frame.height(),
-        "frames": stills.len(),
-        "channels": still.frame.channels(),
-        "bits_per_sample": 8 * still.frame.bytes_per_sample(),
-        "um_per_px": null,
+        "format": format,
+        "width": first.width(),
+        "height": first.height(),
+        "frames": reel.frames,
+        "frames_per_second": reel.rate(),
+        "timed_by": Clock::Own.origin(&reel),
+        "channels": first.channels(),
+        "bits_per_sample": 8 * first.bytes_per_sample(),
+        "um_per_px": scale.as_ref().map(|scale| scale.um_per_px),
+        "scale_origin": scale.map(|scale| scale.origin),
     });
     if args.json {
         return print_line(&format!("{facts:#}"));
@@ -28,7 +31,7 @@ pub fn run(args: &InfoArgs, messages: &mut Messages) -> Result<(), Stop> {
             Value::String(text) => text.clone(),
             number => number.to_string(),
         };
-        print_line(&format!("{key:<16} {shown}"))?;
+        print_line(&format!("{key:<18} {shown}"))?;
     }
     Ok(())
 }

@@ -17,12 +17,13 @@ pub fn gather(paths: &[PathBuf], settings: &SettingArgs, messages: &mut Messages
         Some(path) => study::open_study(path)?,
         None => {
             let mut seen = HashSet::new();
-            let paths = source::expand(paths)
+            let paths = source::expand(paths, settings.clip.joins_stills())
                 .into_iter()
                 .filter_map(|path| path.map_err(|problem| messages.input_failed(problem)).ok());
             // A picture that is named twice would count twice in the summary.
-            let samples =
-                paths.filter(|path| seen.insert(study::absolute(path))).map(|path| Arc::new(Sample::new(path)));
+            let samples = paths
+                .filter(|(path, _)| seen.insert(study::absolute(path)))
+                .map(|(path, number)| Arc::new(Sample { number, ..Sample::new(path) }));
             Study { samples: samples.collect(), ..Study::default() }
         }
     };

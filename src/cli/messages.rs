@@ -7,26 +7,9 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::detect::{Detector, Fallback};
+pub use crate::export::Stop;
 use crate::model::Problem;
-
-/// Why a command ended early.
-pub enum Stop {
-    Failed(Problem),
-    /// The reader of standard output has all that it wants, as `head` does.
-    PipeClosed,
-}
-
-impl From<Problem> for Stop {
-    fn from(problem: Problem) -> Self {
-        Self::Failed(problem)
-    }
-}
-
-impl Stop {
-    pub fn writing(path: &Path, error: &io::Error) -> Self {
-        if error.kind() == io::ErrorKind::BrokenPipe { Self::PipeClosed } else { Problem::writing(path, error).into() }
-    }
-}
+use crate::study::{Event, Sample};
 
 /// Unlike `println!`, this does not panic on a closed pipe or a full disk.
 pub fn print_line(line: &str) -> Result<(), Stop> {
@@ -60,6 +43,15 @@ impl Messages {
 
     pub fn progress(&self) -> &ProgressBar {
         &self.progress
+    }
+
+    /// A sample is one step, and a clip one for each frame.
+    pub fn follow_progress(&self, sample: &Sample, event: &Event) {
+        match event {
+            Event::Opened(_) => self.progress.inc_length(sample.progress()[1].saturating_sub(1) as u64),
+            Event::Frame(_) | Event::Closed(Err(_)) => self.progress.inc(1),
+            Event::Closed(Ok(())) => {}
+        }
     }
 
     pub fn error(&mut self, problem: &Problem) {

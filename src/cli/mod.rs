@@ -2,12 +2,12 @@
 
 mod args;
 mod bench;
+mod clip_settings;
 mod detect;
 mod devices;
 mod info;
 mod inputs;
 mod messages;
-mod outputs;
 mod printout;
 mod settings;
 mod teach;
@@ -19,6 +19,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::detect::EngineChoice;
+use crate::source;
 use args::{Args, Command};
 use messages::Messages;
 
@@ -31,6 +32,7 @@ pub enum Next {
 /// A wrong call ends the process here, with code 2.
 pub fn run() -> Next {
     let args = Args::parse();
+    source::use_ffmpeg_at(args.ffmpeg.as_deref());
     let Some(command) = args.command else {
         return Next::OpenWindow { paths: args.paths, engine: args.engine.choice() };
     };

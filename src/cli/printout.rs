@@ -1,60 +1,95 @@
 //! What `detect` prints for a person. It keeps only running sums, however many samples there are.
 
 use super::messages::printable;
-use crate::export::Wording;
-use crate::model::{Measure, counted, grouped};
-use crate::study::Measurement;
+use crate::analysis::{Summary, Sums};
+use crate::export::{self, Line, Wording};
+use crate::model::{Measure, counted, grouped, significant};
+use crate::study::Findings;
 
 #[derive(Default)]
 pub struct Printout {
     samples: usize,
+    clips: usize,
     with_scale: usize,
-    bubbles: usize,
-    surface: f64,
-    volume: f64,
+    sums: Sums,
     measure: Option<Measure>,
 }
 
 impl Printout {
     /// Returns the sample's lines: all its statistics, or just the main ones.
-    pub fn add(&mut self, measurement: &Measurement, is_full: bool) -> String {
-        let (summary, wording) = (measurement.summary(), Wording::of(measurement));
-        (self.samples, self.bubbles) = (self.samples + 1, self.bubbles + summary.count);
-        self.with_scale += usize::from(measurement.scale.is_some());
-        (self.surface, self.volume) = (self.surface + summary.sizes.moment(2), self.volume + summary.sizes.moment(3));
-        self.measure = Some(wording.measure);
+    pub fn add(&mut self, findings: &Findings, is_full: bool) -> String {
+        let cover = &findings.cover;
+        let measure = Measure::new(cover.scale.as_ref().map(|_| 1.0), cover.recipe.display.unit);
+        (self.samples, self.measure) = (self.samples + 1, Some(measure));
+        self.clips += usize::from(cover.found.is_clip());
+        self.with_scale += usize::from(cover.scale.is_some());
+        self.sums += findings.sums();
 
-        let mut text =
-            format!("{}: {}", printable(&measurement.sample.path.to_string_lossy()), counted(summary.count, "bubble"));
-        if summary.cut > 0 {
-            text += &format!(", and {} cut by the edge", grouped(summary.cut));
+        let mut text = headline(findings, measure);
+        if is_full {
+            text += &details(findings);
+        } else {
+            let cautions = findings.summary.iter().flat_map(|summary| &summary.warnings);
+            text.extend(cautions.map(|caution| format!("; {}", caution.title.to_lowercase())));
         }
-        if !measurement.sample.corrections.is_empty() {
-            text += &format!(", after {}", counted(measurement.sample.corrections.len(), "correction"));
-        }
-        text.extend(wording.headline().map(|d32| format!("; {d32}")));
-        if !is_full {
-            text.extend(summary.warnings.iter().map(|warning| format!("; {}", warning.title.to_lowercase())));
-            return text;
-        }
-        for (title, lines) in wording.groups() {
-            text += &format!("\n{title}");
-            text.extend(lines.iter().map(|line| format!("\n  {:<20}{}", line.name, line.value)));
-        }
-        text.extend(summary.warnings.iter().map(|warning| format!("\n{}. {}", warning.title, warning.advice)));
         text
     }
 
     pub fn total(&self, failures: usize) -> Option<String> {
-        let mut text = format!("In all: {} in {}", counted(self.bubbles, "bubble"), counted(self.samples, "picture"));
+        let [one, within] = if self.clips > 0 { ["sighting", "sample"] } else { ["bubble", "picture"] };
+        let mut text = format!("In all: {} in {}", counted(self.sums.count, one), counted(self.samples, within));
         if ![0, self.samples].contains(&self.with_scale) {
             text += "; no D[3,2], because only some have a scale";
-        } else if self.surface > 0.0 {
-            text += &format!("; D[3,2] {}", self.measure?.text(self.volume / self.surface));
+        } else if let Some(d32) = self.sums.d32() {
+            text += &format!("; D[3,2] {}", self.measure?.text(d32));
         }
         if failures > 0 {
             text += &format!("; {failures} failed");
         }
         (self.samples > 0 && self.samples + failures > 1).then_some(text)
     }
+}
+
+fn headline(findings: &Findings, measure: Measure) -> String {
+    let (cover, sums, frames) = (&findings.cover, findings.sums(), findings.moments.len());
+    let mut text = printable(&cover.sample.path.to_string_lossy()) + ": ";
+    if cover.found.is_clip() {
+        let mean = significant(sums.count as f64 / frames as f64, 3);
+        text += &format!("{mean} bubbles a frame in {}", counted(frames, "frame"));
+    } else {
+        text += &counted(sums.count, "bubble");
+        text.extend(
+            (cover.selection.cut() > 0).then(|| format!(", and {} cut by the edge", grouped(cover.selection.cut()))),
+        );
+    }
+    if !cover.sample.corrections.is_empty() {
+        text += &format!(", after {}", counted(cover.sample.corrections.count(), "correction"));
+    }
+    text.extend(sums.d32().map(|d32| format!("; D[3,2] {}", measure.text(d32))));
+    text.extend(findings.tracking.iter().map(|tracking| format!("; {}", counted(tracking.summary.count, "track"))));
+    text.extend(cover.lesson().map(|lesson| format!("; taught by {}", counted(lesson.corrections, "correction"))));
+    text
+}
+
+fn details(findings: &Findings) -> String {
+    let cover = &findings.cover;
+    let group = |(title, lines): (&str, Vec<Line>)| {
+        format!(
+            "\n{title}{}",
+            lines.iter().map(|line| format!("\n  {:<20}{}", line.name, line.value)).collect::<String>()
+        )
+    };
+    let statistics = |summary: &Summary| {
+        let groups = Wording::new(summary, cover.recipe.display.unit).groups().into_iter().map(group);
+        groups
+            .chain(summary.warnings.iter().map(|warning| format!("\n{}. {}", warning.title, warning.advice)))
+            .collect::<String>()
+    };
+    let timing = export::timing(cover.sample.clip.clock, &cover.found.reel).map(|timing| format!("\n{timing}"));
+    let release = findings.release.as_ref().map(|release| group(("Air release", export::release_lines(release))));
+    let tracks = findings
+        .tracking
+        .as_ref()
+        .map(|tracking| group(("Tracks", export::track_lines(findings, tracking))) + &statistics(&tracking.summary));
+    [timing, findings.summary.as_ref().map(statistics), release, tracks].into_iter().flatten().collect()
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::args::wrong_call;
+use super::clip_settings::ClipArgs;
 use crate::model::{
     Channel, EdgeRule, Length, Patch, Problem, Quantity, Recipe, Scale, Shape, Stretch, Unit, parse_number,
 };
@@ -45,6 +46,8 @@ pub struct SettingArgs {
     detail: Vec<(String, String)>,
     #[command(flatten)]
     thresholds: ThresholdArgs,
+    #[command(flatten)]
+    pub clip: ClipArgs,
     #[command(flatten)]
     display: DisplayArgs,
 }
@@ -104,6 +107,7 @@ impl SettingArgs {
         recipe.channel = self.channel.unwrap_or(recipe.channel);
         recipe.edge_rule = self.edge_rule.unwrap_or(recipe.edge_rule);
         recipe.depth = self.depth.or(recipe.depth);
+        recipe.release_level = self.clip.release_level.or(recipe.release_level);
         if let Some(classes) = &self.size_classes {
             recipe.size_classes = classes.to_vec();
         }
@@ -132,12 +136,13 @@ impl SettingArgs {
         if !region.is_empty() {
             sample.region = region;
         }
+        self.clip.apply(&mut sample.clip);
         self.detail.iter().for_each(|(name, text)| sample.details.set(name, text));
     }
 }
 
 /// The same words as in a recipe.
-fn word<T: DeserializeOwned>(text: &str) -> Result<T, value::Error> {
+pub(super) fn word<T: DeserializeOwned>(text: &str) -> Result<T, value::Error> {
     T::deserialize(text.to_lowercase().into_deserializer())
 }
 
@@ -168,7 +173,7 @@ fn detail(text: &str) -> Result<(String, String), &'static str> {
 }
 
 /// Commas part the numbers, unless spaces or semicolons do; then a comma is a decimal one.
-fn numbers(text: &str) -> Option<Vec<f64>> {
+pub(super) fn numbers(text: &str) -> Option<Vec<f64>> {
     let marks: &[char] = if text.trim().contains([' ', ';']) { &[' ', ';'] } else { &[','] };
     text.split(marks).map(|word| word.trim_matches(',')).filter(|word| !word.is_empty()).map(parse_number).collect()
 }

@@ -14,10 +14,10 @@ pub fn run(args: &TeachArgs) -> Result<(), Stop> {
     let line = |[added, dropped]: [String; 2], name: &str| print_line(&format!("{added:>9}{dropped:>9}  {name}"));
     print_line(&format!("Learned from {}.", counted(proposal.lesson.corrections, "correction")))?;
     line(["Added", "Dropped"].map(String::from), "")?;
-    for (sample, effect) in
-        study.samples.iter().filter_map(|sample| Some((sample, proposal.effects.get(&sample.path)?)))
-    {
-        line([effect.added.len(), effect.dropped.len()].map(grouped), &printable(&sample.name()))?;
+    for (sample, frame) in study.reviewed_frames() {
+        if let Some(effect) = proposal.effect(&sample.path, frame) {
+            line([effect.added.len(), effect.dropped.len()].map(grouped), &printable(&sample.name_at(frame)))?;
+        }
     }
     line(proposal.totals().map(grouped), "in all")
 }

@@ -8,18 +8,33 @@ use super::args::ValidateArgs;
 use super::inputs::gather;
 use super::messages::{Messages, Stop, print_line, printable};
 use crate::analysis::Agreement;
-use crate::detect::{Detector, Inspect, detector_id};
+use crate::detect::{Detector, detector_id};
 use crate::export::{self, UniqueNames};
 use crate::model::Problem;
-use crate::study::{self, Analysed, Batch, Measurement, Validation};
+use crate::study::{self, Analysed, Batch, Event, Measurement, Truth, Validation};
 
 pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
     let engine = args.engine.choice();
-    let study = gather(&args.paths, &args.settings, messages)?;
+    let mut study = gather(&args.paths, &args.settings, messages)?;
+    let truth = args.against.unwrap_or_else(|| Truth::likeliest(&study));
+    if truth == Truth::Corrections && study.samples.iter().any(|sample| !sample.corrections.is_empty()) {
+        for sample in study.samples.extract_if(.., |sample| sample.corrections.is_empty()) {
+            messages.warning(&Problem::file(
+                &sample.path,
+                "it has no corrections, and is left out",
+                "Correct it in the window",
+            ));
+        }
+    }
+    for clip in study.samples_mut().filter(|sample| sample.is_clip()) {
+        (clip.clip.first, clip.clip.last) =
+            (clip.corrections.frames().next().unwrap_or(0), clip.corrections.frames().last().or(Some(0)));
+        clip.clip.step = std::num::NonZeroUsize::MIN;
+    }
     let (mut detector, inputs, mut names) = (Detector::new(engine)?, study.inputs(), UniqueNames::default());
     let mut draw_misses = |analysed: &Analysed, validation: &Validation| {
         let Some(folder) = &args.png else { return Ok(()) };
-        let path = folder.join(names.stem_for(&analysed.sample.path) + export::MISSES_ENDING);
+        let path = folder.join(names.stem_for(&validation.uncorrected.sample.path) + export::MISSES_ENDING);
         let job = analysed
             .job
             .as_ref()
@@ -28,36 +43,40 @@ pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
         study::write_file(&path, &inputs, |out| export::write_misses_png(out, &job.picture(), validation))
     };
 
-    let (mut samples, mut uses_corrections) = (Vec::new(), false);
+    let mut samples = Vec::new();
     messages.start_progress(study.samples.len());
-    Batch { study: &study, needs_pictures: args.png.is_some(), circles: None, inspect: Inspect::Nothing }.run(
-        &mut detector,
-        |sample, analysed| {
-            messages.progress().inc(1);
-            let validated = analysed.and_then(|analysed| {
-                let validation = Validation::new(&Measurement::new(&analysed.sample, &study.recipe, None)?)?;
-                uses_corrections |= validation.is_against_corrections;
-                samples.push((sample.path.to_string_lossy().into_owned(), validation.comparison.clone()));
+    let batch = Batch { needs_pictures: args.png.is_some(), keeps_frames: false, ..Batch::new(&study) };
+    batch.run(&mut detector, |sample, event| {
+        messages.follow_progress(sample, &event);
+        let is_reviewed =
+            |frame| frame == sample.clip.first || !sample.is_clip() || !sample.corrections.of(frame).is_empty();
+        let outcome = match event {
+            Event::Frame(analysed) if is_reviewed(analysed.frame) => analysed.result.clone().and_then(|detected| {
+                let measurement = Measurement::of(sample, &study.recipe, (analysed.frame, detected), None)?;
+                let validation = Validation::new(&measurement, truth)?;
+                let frame = sample.is_clip().then_some(analysed.frame);
+                samples.push(((sample.path.to_string_lossy().into_owned(), frame), validation.comparison.clone()));
                 draw_misses(&analysed, &validation)
-            });
-            validated.or_else(|problem| {
-                messages.input_failed(problem);
-                Ok::<_, Stop>(())
-            })
-        },
-    )?;
+            }),
+            Event::Closed(outcome) => outcome,
+            Event::Opened(_) | Event::Frame(_) => Ok(()),
+        };
+        outcome.unwrap_or_else(|problem| messages.input_failed(problem));
+        Ok::<_, Stop>(())
+    })?;
     messages.progress().finish_and_clear();
     messages.warn_of_fallback(&detector);
 
     let pooled = (!samples.is_empty()).then(|| Agreement::of(samples.iter().map(|(_, comparison)| comparison)));
     let each = samples.iter().map(|(source, comparison)| (source, Agreement::of([comparison].into_iter())));
     if args.json {
-        let samples: Vec<_> =
-            each.map(|(source, agreement)| json!({ "source": source, "summary": agreement })).collect();
+        let samples: Vec<_> = each
+            .map(|((source, frame), agreement)| json!({ "source": source, "frame": frame, "summary": agreement }))
+            .collect();
         let (settings, failures) = (&study.recipe, messages.failed_inputs());
         return print_line(&format!(
             "{:#}",
-            json!({ "detector": detector_id(), "settings": settings, "summary": pooled, "failures": failures, "samples": samples })
+            json!({ "detector": detector_id(), "against": truth, "settings": settings, "summary": pooled, "failures": failures, "samples": samples })
         ));
     }
     let Some(pooled) = pooled else { return Ok(()) };
@@ -65,9 +84,10 @@ pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
         print_line(&format!("{}  {name}", cells.map(|cell| format!("{cell:>11}")).concat()))
     };
     line(export::AGREEMENT_TITLES.map(String::from), "")?;
-    for (source, agreement) in each {
-        line(export::agreement_cells(&agreement), &printable(source))?;
+    for ((source, frame), agreement) in each {
+        let frame = frame.map(|frame| format!(", frame {frame}")).unwrap_or_default();
+        line(export::agreement_cells(&agreement), &(printable(source) + &frame))?;
     }
     line(export::agreement_cells(&pooled), "in all")?;
-    if uses_corrections { print_line(export::CORRECTIONS_CAVEAT) } else { Ok(()) }
+    print_line(&export::validation_remarks(truth, &study.recipe))
 }

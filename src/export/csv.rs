@@ -1,14 +1,15 @@
-//! The table of bubbles as CSV.
+//! Tables as CSV, and for the clipboard.
 
 use std::io::{self, Write};
 
-use super::row::{self, COLUMNS, Cell, DECIMALS, Row};
+use super::row::{self, Row};
+use super::table::{Cell, DECIMALS, Table};
 use crate::analysis::Candidate;
 use crate::model::parse_number;
 use crate::study::Measurement;
 
 /// Excel needs it to read names as UTF-8.
-pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Streams rows as they come, so memory stays flat however many samples there are.
 pub struct CsvTable<W: Write> {
@@ -19,7 +20,7 @@ impl<W: Write> CsvTable<W> {
     /// For a program that reads a pipe.
     pub fn plain(out: W) -> io::Result<Self> {
         let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(COLUMNS.map(|(name, _)| name)).map_err(into_io)?;
+        writer.write_record(Row::COLUMNS.map(|(name, _)| name)).map_err(into_io)?;
         Ok(Self { writer })
     }
 
@@ -30,7 +31,7 @@ impl<W: Write> CsvTable<W> {
 
     pub fn add(&mut self, measurement: &Measurement) -> io::Result<()> {
         for row in row::rows(measurement) {
-            self.writer.write_record(COLUMNS.iter().map(|(_, cell)| field(cell(&row)))).map_err(into_io)?;
+            self.writer.write_record(Row::COLUMNS.iter().map(|(_, cell)| field(cell(&row)))).map_err(into_io)?;
         }
         self.writer.flush()
     }
@@ -40,24 +41,44 @@ impl<W: Write> CsvTable<W> {
     }
 }
 
-/// These candidates' rows, with tabs between the cells, which is how spreadsheets paste.
-pub fn clipboard_table(measurement: &Measurement, indices: impl Iterator<Item = usize>) -> String {
-    let candidates = indices.filter_map(|index| Some((index, measurement.selection.candidates().get(index)?)));
-    let lines = candidates.map(|(index, candidate)| {
-        // A bubble that is left out weighs nothing.
-        let weight = if measurement.selection.verdicts()[index].has_row() { candidate.weight } else { 0.0 };
-        let row = Row { measurement, index, candidate: &Candidate { weight, ..*candidate } };
-        COLUMNS.map(|(_, cell)| field(cell(&row)).replace(char::is_control, " ").replace('"', "'")).join("\t") + "\n"
+pub fn write_csv(out: &mut dyn Write, table: Table) -> io::Result<()> {
+    out.write_all(BYTE_ORDER_MARK.as_bytes())?;
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(&table.names).map_err(into_io)?;
+    for row in table.rows {
+        writer.write_record(row.into_iter().map(field)).map_err(into_io)?;
+    }
+    writer.flush()
+}
+
+/// With tabs between the cells, which is how spreadsheets paste.
+pub fn clipboard(table: Table) -> String {
+    let line = |cells: Vec<String>| cells.join("\t") + "\n";
+    let rows = table.rows.map(|row| {
+        line(row.into_iter().map(|cell| field(cell).replace(char::is_control, " ").replace('"', "'")).collect())
     });
-    COLUMNS.map(|(name, _)| name).join("\t") + "\n" + &lines.collect::<String>()
+    line(table.names) + &rows.collect::<String>()
+}
+
+/// These candidates' rows, for the clipboard.
+pub fn clipboard_table(measurement: &Measurement, indices: &[usize]) -> String {
+    let candidates = indices.iter().filter_map(|&index| Some((index, measurement.selection.candidates().get(index)?)));
+    clipboard(Table::new(
+        &Row::COLUMNS,
+        candidates.map(|(index, candidate)| {
+            // A bubble that is left out weighs nothing.
+            let weight = if measurement.selection.verdicts()[index].has_row() { candidate.weight } else { 0.0 };
+            Row { measurement, index, candidate: Candidate { weight, ..*candidate }, link: None }
+        }),
+    ))
 }
 
 /// Keeps a user's text from being run as a formula. A plain number, such as -5, is none.
-pub fn inert(text: &str) -> String {
+fn inert(text: &str) -> String {
     if looks_like_formula(text) && parse_number(text).is_none() { format!("'{text}") } else { text.to_owned() }
 }
 
-pub(super) fn field(cell: Cell) -> String {
+fn field(cell: Cell) -> String {
     match cell {
         Cell::Empty => String::new(),
         // This way it stays the same path.
@@ -65,6 +86,7 @@ pub(super) fn field(cell: Cell) -> String {
         Cell::Path(path) => path.display().to_string(),
         Cell::Text(text) => inert(&text),
         Cell::Exact(number) => number.to_string(),
+        Cell::Time(seconds) => seconds.to_string(),
         Cell::Whole(number) => number.to_string(),
         Cell::Real(number) => format!("{number:.DECIMALS$}"),
         Cell::Flag(flag) => u8::from(flag).to_string(),
@@ -76,7 +98,7 @@ fn looks_like_formula(text: &str) -> bool {
 }
 
 /// `csv`'s own conversion hides the kind, which tells a full disk from a closed pipe.
-pub(super) fn into_io(error: csv::Error) -> io::Error {
+fn into_io(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
         other => io::Error::other(format!("{other:?}")),

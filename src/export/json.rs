@@ -2,27 +2,32 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
-use std::sync::Arc;
 
+use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use super::row::{self, COLUMNS, Cell, Row};
-use crate::analysis::Summary;
+use super::clip_tables::{frame_table, track_table};
+use super::row::{self, Row};
+use super::table::{Cell, Table};
+use crate::analysis::{Flux, Release, Summary};
 use crate::detect::detector_id;
-use crate::model::{CorrectionKind, Details, Patch, Problem, Recipe, Scale};
-use crate::study::Measurement;
+use crate::model::{Clip, CorrectionKind, Details, Patch, Problem, Recipe, Scale};
+use crate::study::{Findings, Tracking};
+
+/// They would repeat the sample's own keys in every row.
+const REPEATED: [&str; 2] = ["source", "sample"];
 
 pub struct JsonReport<'a> {
     pub recipe: &'a Recipe,
-    pub measurements: &'a [Arc<Measurement>],
+    pub findings: &'a [Findings],
     pub failures: &'a [Problem],
 }
 
 impl JsonReport<'_> {
     /// Returns why the samples were not pooled, if they were not.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<Option<Problem>> {
-        let (summary, warning) = Measurement::pooled(self.measurements)
-            .map_or_else(|problem| (None, Some(problem)), |pooled| (pooled, None));
+        let (summary, warning) =
+            Findings::pooled(self.findings).map_or_else(|problem| (None, Some(problem)), |pooled| (pooled, None));
         let document = Document {
             version: env!("CARGO_PKG_VERSION"),
             detector: detector_id(),
@@ -30,7 +35,7 @@ impl JsonReport<'_> {
             summary,
             warnings: warning.as_slice(),
             failures: self.failures,
-            samples: self.measurements.iter().map(|measurement| Sample::of(measurement)).collect(),
+            samples: self.findings.iter().map(Sample::of).collect(),
         };
         serde_json::to_writer_pretty(&mut *out, &document)?;
         writeln!(out).map(|()| warning)
@@ -60,16 +65,37 @@ struct Sample<'a> {
     region: &'a [Patch],
     background: Option<Cow<'a, str>>,
     background_sha256: &'a Option<String>,
+    clip: Option<ClipFacts<'a>>,
     detector: &'a str,
     engine: &'a str,
-    warnings: Vec<Problem>,
-    summary: &'a Summary,
+    warnings: &'a [Problem],
+    summary: &'a Option<Summary>,
+    air_release: &'a Option<Release>,
+    tracking: Option<Tracks<'a>>,
+    frames: Rows<'a>,
     corrections: Vec<Correction>,
-    bubbles: Vec<Row<'a>>,
+    bubbles: Bubbles<'a>,
+}
+
+#[derive(Serialize)]
+struct ClipFacts<'a> {
+    frames: usize,
+    frames_per_second: Option<f64>,
+    timed_by: Option<&'a str>,
+    settings: &'a Clip,
+}
+
+#[derive(Serialize)]
+struct Tracks<'a> {
+    summary: &'a Summary,
+    followed: f64,
+    flux: &'a Option<Flux>,
+    tracks: Rows<'a>,
 }
 
 #[derive(Serialize)]
 struct Correction {
+    frame: usize,
     kind: CorrectionKind,
     x_px: f32,
     y_px: f32,
@@ -77,11 +103,19 @@ struct Correction {
 }
 
 impl<'a> Sample<'a> {
-    fn of(measurement: &'a Measurement) -> Self {
-        let Measurement { sample, found, .. } = measurement;
-        let corrections = sample.corrections.iter().map(|correction| {
-            let outline = correction.bubble.outline;
-            Correction { kind: correction.kind, x_px: outline.x, y_px: outline.y, radius_px: outline.radius() }
+    fn of(findings: &'a Findings) -> Self {
+        let (cover, sample, found) = (&findings.cover, &findings.cover.sample, &findings.cover.found);
+        let corrections = sample.corrections.frames().flat_map(|frame| {
+            sample.corrections.of(frame).iter().map(move |correction| {
+                let outline = correction.bubble.outline;
+                Correction {
+                    frame,
+                    kind: correction.kind,
+                    x_px: outline.x,
+                    y_px: outline.y,
+                    radius_px: outline.radius(),
+                }
+            })
         });
         Self {
             source: sample.path.to_string_lossy(),
@@ -89,24 +123,67 @@ impl<'a> Sample<'a> {
             width: found.frame_size[0],
             height: found.frame_size[1],
             details: &sample.details,
-            scale: &measurement.scale,
+            scale: &cover.scale,
             region: &sample.region,
             background: sample.background.as_ref().map(|path| path.to_string_lossy()),
             background_sha256: &found.background_sha256,
+            clip: found.is_clip().then(|| ClipFacts {
+                frames: found.reel.frames,
+                frames_per_second: sample.clip.clock.rate(&found.reel),
+                timed_by: sample.clip.clock.origin(&found.reel),
+                settings: &sample.clip,
+            }),
             detector: &found.detector,
-            engine: &found.engine,
-            warnings: measurement.warnings(),
-            summary: measurement.summary(),
+            engine: &cover.detected.engine,
+            warnings: &findings.warnings,
+            summary: &findings.summary,
+            air_release: &findings.release,
+            tracking: findings.tracking.as_ref().map(|Tracking { summary, followed, flux, .. }| Tracks {
+                summary,
+                followed: *followed,
+                flux,
+                tracks: Rows(findings, track_table),
+            }),
+            frames: Rows(findings, frame_table),
             corrections: corrections.collect(),
-            bubbles: row::rows(measurement).collect(),
+            bubbles: Bubbles(findings),
         }
     }
 }
 
-impl Serialize for Row<'_> {
+/// A sample's share of a table, with an object for each row.
+struct Rows<'a>(&'a Findings, fn(&[Findings]) -> Table<'_>);
+
+impl Serialize for Rows<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let own_columns = COLUMNS.iter().filter(|(name, _)| !["source", "sample"].contains(name));
-        serializer.collect_map(own_columns.map(|(name, cell)| (name, cell(self))))
+        let Table { names, rows } = self.1(std::slice::from_ref(self.0));
+        serializer.collect_seq(rows.map(|cells| Object(names.iter().map(String::as_str).zip(cells).collect())))
+    }
+}
+
+/// They are measured again as they are written, since a clip's rows would not fit into memory.
+struct Bubbles<'a>(&'a Findings);
+
+impl Serialize for Bubbles<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut list, mut written) = (serializer.serialize_seq(None)?, Ok(()));
+        let followed = Findings::follow(&self.0.cover.sample, &self.0.cover.recipe, |frame| {
+            let object = |row| Object(Row::COLUMNS.iter().map(|(name, cell)| (*name, cell(&row))).collect());
+            if written.is_ok() {
+                written = row::rows(&frame).try_for_each(|row| list.serialize_element(&object(row)));
+            }
+            Ok::<_, Problem>(())
+        });
+        followed.map_err(S::Error::custom).and(written).and_then(|()| list.end())
+    }
+}
+
+struct Object<'a>(Vec<(&'a str, Cell<'a>)>);
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer
+            .collect_map(self.0.iter().filter(|(name, _)| !REPEATED.contains(name)).map(|(name, cell)| (name, cell)))
     }
 }
 
@@ -117,7 +194,7 @@ impl Serialize for Cell<'_> {
             Self::Path(path) => path.to_string_lossy().serialize(serializer),
             Self::Text(text) => text.serialize(serializer),
             Self::Whole(number) => number.serialize(serializer),
-            Self::Real(number) => number.serialize(serializer),
+            Self::Real(number) | Self::Time(number) => number.serialize(serializer),
             Self::Exact(number) => number.serialize(serializer),
             Self::Flag(flag) => flag.serialize(serializer),
         }

@@ -5,7 +5,7 @@
 use super::marks::{CUT_BESIDE_RAMP, Colouring, Mark};
 use super::overlay::{hex, marked_path};
 use super::statistics::Wording;
-use crate::model::{Outline, counted, grouped};
+use crate::model::{Outline, counted, duration, grouped};
 use crate::study::Measurement;
 
 /// Inter's mean advance, in text sizes, with a little to spare.
@@ -21,7 +21,7 @@ pub struct Legend {
 }
 
 impl Legend {
-    pub fn new(measurement: &Measurement, add_key: impl FnOnce(&mut Self)) -> Self {
+    pub fn new(measurement: &Measurement, spare_rows: usize, add_key: impl FnOnce(&mut Self)) -> Self {
         let frame_width = measurement.found.frame_size[0];
         let text_size = (frame_width as f32 / 70.0).clamp(11.0, 160.0).round();
         let width = frame_width.max(30 * text_size as usize);
@@ -34,10 +34,12 @@ impl Legend {
         });
         add_key(&mut legend);
         legend.new_row();
-        for words in Wording::of(measurement).headline().into_iter().chain(settings(measurement)) {
+        let time = measurement.time().map(|time| format!(", {}", duration(time))).unwrap_or_default();
+        let when = measurement.found.is_clip().then(|| format!("Frame {}{time}", measurement.frame));
+        for words in when.into_iter().chain(Wording::of(measurement).headline()).chain(settings(measurement)) {
             legend.entry(0.0, &words, "#aaa", |_| String::new());
         }
-        legend.size[1] = (legend.place[1] + 1.1 * text_size) as usize;
+        legend.size[1] = (legend.place[1] + (1.1 + ROW_HEIGHT * spare_rows as f32) * text_size) as usize;
         legend.svg = format!(r##"<rect width="{width}" height="{}" fill="#141414"/>{}"##, legend.size[1], legend.svg);
         legend
     }
@@ -120,5 +122,7 @@ fn settings(measurement: &Measurement) -> impl Iterator<Item = String> {
     let fractions =
         fractions.into_iter().filter(|&(_, least)| least > 0.0).map(|(name, least)| format!("{name} ≥ {least}"));
     let diameters = [("≥", thresholds.min_diameter), ("≤", thresholds.max_diameter)];
-    fractions.chain(diameters.into_iter().filter_map(|(sign, limit)| Some(format!("Diameter {sign} {}", limit?))))
+    let diameters = diameters.into_iter().filter_map(|(sign, limit)| Some(format!("Diameter {sign} {}", limit?)));
+    let lesson = measurement.lesson().map(|lesson| format!("Taught by {}", counted(lesson.corrections, "correction")));
+    fractions.chain(diameters).chain(lesson)
 }

@@ -35,7 +35,7 @@ impl Mark {
             Verdict::Counted => Self::Counted,
             Verdict::Cut => Self::Cut,
             Verdict::Deleted => Self::Deleted,
-            Verdict::Below(_) | Verdict::Above(_) | Verdict::Outside => Self::LeftOut,
+            Verdict::Below(_) | Verdict::Above(_) | Verdict::Outside | Verdict::Stuck => Self::LeftOut,
         }
     }
 

@@ -6,11 +6,11 @@ use super::marks::Mark;
 use super::overlay::{self, Group};
 use super::picture;
 use crate::analysis::{Agreement, Comparison};
-use crate::model::{Frame, grouped, signed_percent};
-use crate::study::Validation;
+use crate::model::{Frame, Recipe, grouped, signed_percent};
+use crate::study::{Truth, Validation};
 
 pub const AGREEMENT_TITLES: [&str; 8] =
-    ["Right", "Missed", "Extra", "Precision", "Recall", "F1", "Size error", "D[3,2]"];
+    ["Right", "Missed", "Extra", "Precision", "Recall", "F1", "Size error", "D[3,2] off"];
 
 pub const AGREEMENT_HELP: [&str; 8] = [
     "Found, and really there.",
@@ -25,8 +25,17 @@ pub const AGREEMENT_HELP: [&str; 8] = [
 
 pub const MISSES_ENDING: &str = "-misses.png";
 
-pub const CORRECTIONS_CAVEAT: &str =
-    "Against corrections, an outline that you left alone counts as exact, so the size error is too small.";
+/// What the figures were held against, and how they flatter.
+pub fn validation_remarks(truth: Truth, recipe: &Recipe) -> String {
+    let source = match truth {
+        Truth::Files => "Against the truth file beside each photo.",
+        Truth::Corrections => {
+            "Against your corrections. An outline that you left alone counts as exact, so the size error is too small."
+        }
+    };
+    let lesson = recipe.lesson.as_ref().map(|_| " A lesson flatters the samples that it was learned from.");
+    source.to_owned() + lesson.unwrap_or_default()
+}
 
 pub fn agreement_cells(agreement: &Agreement) -> [String; 8] {
     let or_dash = |text: Option<String>| text.unwrap_or("–".into());
@@ -37,12 +46,12 @@ pub fn agreement_cells(agreement: &Agreement) -> [String; 8] {
     [hits, missed, extra, precision, recall, f1, size_error, or_dash(agreement.d32_error.map(signed_percent))]
 }
 
-/// The marks are those of the corrections that would put it right.
-pub fn agreement_groups(comparison: &Comparison) -> [Group<'_>; 3] {
+pub fn agreement_groups(comparison: &Comparison) -> [Group<'_>; 4] {
     [
         (Mark::Counted, "right", &comparison.hits),
         (Mark::Corrected, "missed", &comparison.missed),
-        (Mark::Deleted, "extra", &comparison.extra),
+        (Mark::LeftOut, "extra", &comparison.extra),
+        (Mark::Cut, "not judged", &comparison.unjudged),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 use super::legend::Legend;
 use super::marks::{Colouring, HALO_OPACITY, Mark, OUTSIDE_OPACITY, REGION_RGB};
+use super::trails::{FLUX_RGB, TRAIL_RGB, Trails};
 use crate::model::{Outline, grouped};
 use crate::study::Measurement;
 
@@ -19,6 +20,29 @@ pub type Group<'a> = (Mark, &'a str, &'a [Outline]);
 type Styled<'a> = (Mark, [u8; 3], &'a Outline);
 
 pub fn draw(measurement: &Measurement) -> Overlay {
+    draw_over(measurement, "", 0)
+}
+
+/// A video's frame. Its legend has a row to spare, since the video's size is fixed and the legend's words are not.
+pub fn draw_frame(measurement: &Measurement, trails: &Trails) -> Overlay {
+    let line = line_width(measurement);
+    let stroke = |rgb, width: f32, path: String| {
+        format!(r#"<path stroke="{}" stroke-width="{width}" stroke-linejoin="round" {path}/>"#, hex(rgb))
+    };
+    let open =
+        |paths: &[Vec<[f32; 2]>]| format!(r#"d="{}""#, paths.iter().map(|path| polyline(path)).collect::<String>());
+    let hidden = measurement.links.iter().filter(|link| link.index.is_none());
+    let hidden: Vec<_> = hidden.map(|link| Outline::circle(link.centre[0], link.centre[1], link.radius)).collect();
+    let flux_line = measurement.sample.clip.flux_line.filter(|_| measurement.sample.clip.is_tracked).map(Vec::from);
+    let beneath = [
+        stroke(TRAIL_RGB, 0.8 * line, open(&trails.paths(measurement.frame))),
+        stroke(TRAIL_RGB, 0.8 * line, marked_path(Mark::LeftOut, hidden.iter(), line)),
+        stroke(FLUX_RGB, 1.5 * line, open(flux_line.as_slice())),
+    ];
+    draw_over(measurement, &beneath.concat(), 1)
+}
+
+fn draw_over(measurement: &Measurement, beneath: &str, spare_rows: usize) -> Overlay {
     let colouring = Colouring::of(measurement);
     let styled = measurement.selection.iter().map(|(candidate, verdict)| {
         (
@@ -27,28 +51,35 @@ pub fn draw(measurement: &Measurement) -> Overlay {
             &candidate.bubble.outline,
         )
     });
-    let legend = Legend::new(measurement, |legend| legend.add_key(measurement, colouring.as_ref()));
-    assemble(measurement, styled.filter(|(mark, ..)| *mark != Mark::LeftOut).collect(), &legend)
+    let legend = Legend::new(measurement, spare_rows, |legend| legend.add_key(measurement, colouring.as_ref()));
+    assemble(measurement, beneath, styled.filter(|(mark, ..)| *mark != Mark::LeftOut).collect(), &legend)
 }
 
 /// These in place of the measurement's own outlines.
 pub fn draw_groups(measurement: &Measurement, groups: &[Group]) -> Overlay {
     let styled =
         groups.iter().flat_map(|&(mark, _, outlines)| outlines.iter().map(move |outline| (mark, mark.rgb(), outline)));
-    let legend = Legend::new(measurement, |legend| {
+    let legend = Legend::new(measurement, 0, |legend| {
         for &(mark, name, outlines) in groups {
             legend.add_mark(mark, mark.rgb(), &format!("{} {name}", grouped(outlines.len())));
         }
     });
-    assemble(measurement, styled.collect(), &legend)
+    assemble(measurement, "", styled.collect(), &legend)
 }
 
-fn assemble(measurement: &Measurement, styled: Vec<Styled>, legend: &Legend) -> Overlay {
-    let [width, height] = measurement.found.frame_size;
-    let line = (width.max(height) as f32 / 700.0).max(1.4);
+fn line_width(measurement: &Measurement) -> f32 {
+    (measurement.found.frame_size.into_iter().max().unwrap_or(0) as f32 / 700.0).max(1.4)
+}
+
+fn polyline(corners: &[[f32; 2]]) -> String {
+    format!("M{}", corners.iter().map(|[x, y]| format!("{x:.2} {y:.2} ")).collect::<String>())
+}
+
+fn assemble(measurement: &Measurement, beneath: &str, styled: Vec<Styled>, legend: &Legend) -> Overlay {
+    let ([width, height], line) = (measurement.found.frame_size, line_width(measurement));
     let size @ [whole_width, whole_height] = [width.max(legend.size[0]), height + legend.size[1]];
     let svg = format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{whole_width}" height="{whole_height}" fill="none" font-family="Inter">{}{}<g transform="translate(0 {height})">{}</g></svg>"#,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{whole_width}" height="{whole_height}" fill="none" font-family="Inter">{}{beneath}{}<g transform="translate(0 {height})">{}</g></svg>"#,
         region(measurement, line),
         outlines(styled, line),
         legend.svg,
@@ -62,8 +93,7 @@ pub(super) fn hex([red, green, blue]: [u8; 3]) -> String {
 
 fn region(measurement: &Measurement, line: f32) -> String {
     let Some(boundary) = measurement.area.boundary() else { return String::new() };
-    let closed =
-        |path: &Vec<[f32; 2]>| format!("M{}Z", path.iter().map(|[x, y]| format!("{x:.2} {y:.2} ")).collect::<String>());
+    let closed = |path: &Vec<[f32; 2]>| polyline(path) + "Z";
     let (path, [width, height]) = (boundary.iter().map(closed).collect::<String>(), measurement.found.frame_size);
     format!(
         r##"<path fill="#000" fill-opacity="{OUTSIDE_OPACITY}" fill-rule="evenodd" d="M0 0H{width}V{height}H0Z{path}"/><path stroke="{}" stroke-width="{line}" d="{path}"/>"##,

@@ -35,7 +35,7 @@ pub(super) fn write_overlaid(
     writer.write_image_data(&rgb).and_then(|()| writer.finish()).map_err(into_io)
 }
 
-fn annotate(frame: &Frame, measurement: &Measurement, overlay: &Overlay) -> io::Result<Pixmap> {
+pub(super) fn annotate(frame: &Frame, measurement: &Measurement, overlay: &Overlay) -> io::Result<Pixmap> {
     let [width, height] = overlay.size;
     // Room for the legend would multiply a picture that is one long thread of pixels.
     let is_sensible = (width * height) as u64 <= 2 * crate::model::MAX_PIXELS;

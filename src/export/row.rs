@@ -1,71 +1,71 @@
 //! The table of bubbles, which every tabular format shares. Its column names are a promise.
 
-use std::borrow::Cow;
-use std::path::Path;
+use std::collections::HashMap;
 
-use crate::analysis::Candidate;
-use crate::model::Quantity;
+use super::table::{Cell, Column, real, time};
+use crate::analysis::{Candidate, Link};
+use crate::model::{Bubble, Outline, Quantity};
 use crate::study::Measurement;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Cell<'a> {
-    Empty,
-    Path(&'a Path),
-    Text(Cow<'a, str>),
-    Whole(usize),
-    /// Written with [`DECIMALS`].
-    Real(f64),
-    /// Written with as many digits as it has.
-    Exact(f32),
-    Flag(bool),
-}
-
-/// Finer than any fit, and short enough to read.
-pub const DECIMALS: usize = 4;
 
 pub struct Row<'a> {
     pub measurement: &'a Measurement,
     pub index: usize,
-    pub candidate: &'a Candidate,
+    pub candidate: Candidate,
+    pub link: Option<&'a Link>,
 }
 
+/// A bridged row weighs nothing, so that tracking changes no frame's count.
 pub fn rows(measurement: &Measurement) -> impl Iterator<Item = Row<'_>> {
-    measurement.selection.rows().map(move |(index, candidate)| Row { measurement, index, candidate })
+    let links: HashMap<_, _> = measurement.links.iter().filter_map(|link| Some((link.index? as usize, link))).collect();
+    let seen =
+        measurement.selection.rows().map(move |(index, &candidate)| (index, candidate, links.get(&index).copied()));
+    let hidden = measurement.links.iter().filter(|link| link.index.is_none());
+    let bridged = (measurement.selection.candidates().len()..).zip(hidden).map(|(index, link)| {
+        let bubble =
+            Bubble { outline: Outline::circle(link.centre[0], link.centre[1], link.radius), ..Bubble::default() };
+        let touches_edge = measurement.area.place(&bubble.outline).touches_edge;
+        (index, Candidate { bubble, touches_edge, ..Candidate::default() }, Some(link))
+    });
+    seen.chain(bridged).map(move |(index, candidate, link)| Row { measurement, index, candidate, link })
 }
 
-type Column = (&'static str, for<'a> fn(&Row<'a>) -> Cell<'a>);
+impl<'a> Row<'a> {
+    pub const COLUMNS: [Column<'a, Self>; 23] = [
+        ("source", |row| Cell::Path(row.measurement.source(row.measurement.frame))),
+        ("frame", |row| frame_number(row.measurement, row.measurement.frame)),
+        ("time_s", |row| time(row.measurement.time())),
+        ("id", |row| Cell::Whole(row.index + 1)),
+        ("x_px", |row| real(row.candidate.bubble.outline.x)),
+        ("y_px", |row| real(row.candidate.bubble.outline.y)),
+        ("radius_px", |row| real(row.candidate.bubble.outline.radius())),
+        ("diameter_px", |row| real(row.candidate.bubble.outline.diameter())),
+        ("major_px", |row| real(row.candidate.bubble.outline.axes().0)),
+        ("minor_px", |row| real(row.candidate.bubble.outline.axes().1)),
+        ("angle_deg", |row| real(row.candidate.bubble.outline.angle_degrees())),
+        ("diameter_um", |row| {
+            let diameter = f64::from(row.candidate.bubble.outline.diameter());
+            row.measurement.um_per_px().map_or(Cell::Empty, |um_per_px| real(diameter * um_per_px))
+        }),
+        ("score", |row| real(row.candidate.value(Quantity::Score))),
+        ("sharpness", |row| real(row.candidate.bubble.sharpness)),
+        ("contrast", |row| real(row.candidate.bubble.contrast)),
+        ("roundness", |row| real(row.candidate.bubble.outline.roundness())),
+        ("touches_edge", |row| Cell::Flag(row.candidate.touches_edge)),
+        ("weight", |row| real(row.candidate.weight)),
+        ("origin", |row| match row.link {
+            Some(Link { index: None, .. }) => Cell::Text("bridged".into()),
+            _ => Cell::Text(if row.candidate.correction.is_some() { "manual" } else { "detected" }.into()),
+        }),
+        ("correction", |row| {
+            row.candidate.correction_kind().map_or(Cell::Empty, |kind| Cell::Text(kind.name().into()))
+        }),
+        ("track", |row| row.link.map_or(Cell::Empty, |link| Cell::Whole(link.track as usize))),
+        ("speed_px_s", |row| row.link.zip(row.measurement.time()).map_or(Cell::Empty, |(link, _)| real(link.speed))),
+        ("sample", |row| Cell::Text(row.measurement.sample.name().into())),
+    ];
+}
 
-pub const COLUMNS: [Column; 23] = [
-    ("source", |row| Cell::Path(&row.measurement.sample.path)),
-    ("frame", |_| Cell::Whole(0)),
-    ("time_s", |_| Cell::Empty),
-    ("id", |row| Cell::Whole(row.index + 1)),
-    ("x_px", |row| real(row.candidate.bubble.outline.x)),
-    ("y_px", |row| real(row.candidate.bubble.outline.y)),
-    ("radius_px", |row| real(row.candidate.bubble.outline.radius())),
-    ("diameter_px", |row| real(row.candidate.bubble.outline.diameter())),
-    ("major_px", |row| real(row.candidate.bubble.outline.axes().0)),
-    ("minor_px", |row| real(row.candidate.bubble.outline.axes().1)),
-    ("angle_deg", |row| real(row.candidate.bubble.outline.angle_degrees())),
-    ("diameter_um", |row| {
-        let diameter = f64::from(row.candidate.bubble.outline.diameter());
-        row.measurement.um_per_px().map_or(Cell::Empty, |um_per_px| real(diameter * um_per_px))
-    }),
-    ("score", |row| real(row.candidate.value(Quantity::Score))),
-    ("sharpness", |row| real(row.candidate.bubble.sharpness)),
-    ("contrast", |row| real(row.candidate.bubble.contrast)),
-    ("roundness", |row| real(row.candidate.bubble.outline.roundness())),
-    ("touches_edge", |row| Cell::Flag(row.candidate.touches_edge)),
-    ("weight", |row| real(row.candidate.weight)),
-    ("origin", |row| Cell::Text(if row.candidate.correction.is_some() { "manual" } else { "detected" }.into())),
-    ("correction", |row| row.candidate.correction_kind().map_or(Cell::Empty, |kind| Cell::Text(kind.name().into()))),
-    ("track", |_| Cell::Empty),
-    ("speed_px_s", |_| Cell::Empty),
-    ("sample", |row| Cell::Text(row.measurement.sample.name().into())),
-];
-
-fn real(value: impl Into<f64>) -> Cell<'static> {
-    let scale = 10_f64.powi(DECIMALS as i32);
-    // Adding zero turns -0 into 0.
-    Cell::Real((value.into() * scale).round() / scale + 0.0)
+/// A folder's stills go by their place in it.
+pub fn frame_number(measurement: &Measurement, frame: usize) -> Cell<'static> {
+    Cell::Whole(if measurement.found.is_clip() { frame } else { measurement.sample.number })
 }

@@ -1,7 +1,7 @@
 //! A summary in words, for the window, the terminal and the clipboard alike.
 
-use crate::analysis::Summary;
-use crate::model::{Measure, Unit, grouped, signed_percent, significant};
+use crate::analysis::{Per, Summary};
+use crate::model::{Measure, Unit, counted, grouped, signed_percent, significant};
 use crate::study::Measurement;
 
 pub struct Line {
@@ -18,7 +18,7 @@ pub struct Wording<'a> {
 
 const UNKNOWN: &str = "–";
 
-fn line(name: impl ToString, value: Option<String>, help: &'static str) -> Line {
+pub(super) fn line(name: impl ToString, value: Option<String>, help: &'static str) -> Line {
     Line { name: name.to_string(), value: value.unwrap_or(UNKNOWN.into()), help }
 }
 
@@ -28,8 +28,29 @@ fn percent(share: f64) -> String {
 
 impl<'a> Wording<'a> {
     pub fn of(measurement: &'a Measurement) -> Self {
-        let summary = measurement.summary();
-        Self { summary, measure: Measure::new(summary.unit.in_um(), measurement.recipe.display.unit) }
+        Self::new(measurement.summary(), measurement.recipe.display.unit)
+    }
+
+    pub fn new(summary: &'a Summary, unit: Unit) -> Self {
+        Self { summary, measure: Measure::new(summary.unit.in_um(), unit) }
+    }
+
+    /// For a clip's frames, the mean.
+    pub fn count(&self) -> String {
+        match self.summary.per {
+            Per::Picture => counted(self.summary.count, "bubble"),
+            Per::Frame => format!("{} a frame", self.amount_of(self.summary.count as f64)),
+            Per::Track => counted(self.summary.count, "track"),
+        }
+    }
+
+    fn amount_of(&self, count: f64) -> String {
+        let mean = count / self.summary.frames as f64;
+        match self.summary.per {
+            Per::Frame if mean < 100.0 => significant(mean, 3),
+            Per::Frame => grouped(mean.round() as usize),
+            Per::Picture | Per::Track => grouped(count.round() as usize),
+        }
     }
 
     fn number(&self, length: f64) -> String {
@@ -49,15 +70,20 @@ impl<'a> Wording<'a> {
     }
 
     pub fn count_interval(&self) -> String {
-        let [low, high] = self.summary.count_interval.map(|end| grouped(end.round() as usize));
+        let [low, high] = self.summary.count_interval.map(|end| self.amount_of(end));
         format!("{low} to {high}")
     }
 
     /// Each group of lines with its title. Empty groups are left out.
     pub fn groups(&self) -> Vec<(&'static str, Vec<Line>)> {
+        let [amount, size] = match self.summary.per {
+            Per::Picture => ["Amount", "Size"],
+            Per::Frame => ["Amount, per frame", "Size, per frame"],
+            Per::Track => ["Amount, per track", "Size, per track"],
+        };
         let groups = [
-            ("Amount", self.amount()),
-            ("Size", self.means()),
+            (amount, self.amount()),
+            (size, self.means()),
             ("Percentiles", self.percentiles()),
             ("If the score threshold were", self.sensitivity()),
             ("Size classes", self.size_classes()),
@@ -66,18 +92,26 @@ impl<'a> Wording<'a> {
     }
 
     fn amount(&self) -> Vec<Line> {
-        const INTERVAL: &str = "The exact Poisson interval: how much the count would vary among like photos.";
+        const INTERVAL: &str =
+            "How much the count would vary among like samples. In a clip, it allows for repeated sightings.";
         const DEPTH: &str = "Needs a scale and the depth of the volume in view.";
         let summary = self.summary;
-        let (density, per) =
-            summary.count_per_mm2.map_or((summary.count_per_megapixel, "megapixel"), |density| (density, "mm²"));
-        vec![
-            line("Count", Some(grouped(summary.count)), "The bubbles with a weight above 0."),
+        let (name, help) = match summary.per {
+            Per::Picture => ("Count", "The bubbles with a weight above 0."),
+            Per::Frame => ("Mean count", "What is present: the bubbles in a frame, on average."),
+            Per::Track => ("Count", "What passes: each tracked bubble, once."),
+        };
+        let count = [
+            line(name, Some(self.amount_of(summary.count as f64)), help),
             line("95% interval", Some(self.count_interval()), INTERVAL),
+        ];
+        let Some(per_megapixel) = summary.count_per_megapixel else { return count.into() };
+        let (density, per) = summary.count_per_mm2.map_or((per_megapixel, "megapixel"), |density| (density, "mm²"));
+        let in_area = [
             line(format!("Per {per}"), Some(significant(density, 4)), "The weighted count over the measured area."),
             line(
                 "Covered area",
-                Some(percent(summary.covered_area)),
+                summary.covered_area.map(percent),
                 "Outlines over the measured area; overlaps count twice. This is not the gas fraction.",
             ),
             line(
@@ -90,7 +124,8 @@ impl<'a> Wording<'a> {
                 summary.interfacial_area_m2_per_m3.map(|area| format!("{} m²/m³", significant(area, 3))),
                 DEPTH,
             ),
-        ]
+        ];
+        count.into_iter().chain(in_area).collect()
     }
 
     fn means(&self) -> Vec<Line> {
@@ -130,7 +165,7 @@ impl<'a> Wording<'a> {
             if own > 0.0 { format!(" ({})", signed_percent(other / own - 1.0)) } else { String::new() }
         };
         let lines = self.summary.sensitivity.iter().flat_map(|other| {
-            let count = grouped(other.count) + &change(other.count as f64, self.summary.count as f64);
+            let count = self.amount_of(other.count as f64) + &change(other.count as f64, self.summary.count as f64);
             let d32 = other.d32.map(|d32| self.measure.text(d32) + &change(d32, self.summary.d32.unwrap_or(0.0)));
             [
                 line(format!("{:.2}: count", other.min_score), Some(count), HELP),

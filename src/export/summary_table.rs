@@ -1,103 +1,123 @@
-//! One row for each sample, with its details, statistics and settings, as CSV.
+//! One row for each sample, with its details, statistics and settings. Its column names are a promise.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
-use std::sync::Arc;
 
-use super::csv::{BYTE_ORDER_MARK, field, inert, into_io};
-use super::row::Cell::{self, Empty, Path, Text, Whole};
-use crate::model::Length;
-use crate::study::Measurement;
-
-/// Gas fractions are tiny and areas huge, so these keep digits and not decimals.
-fn number(value: impl Into<Option<f64>>) -> Cell<'static> {
-    value.into().map_or(Empty, |value| Cell::Exact(value as f32))
-}
+use super::table::Cell::{self, Empty, Path, Text, Whole};
+use super::table::{Column, Table, number};
+use crate::analysis::{Flux, Summary};
+use crate::model::{Length, Recipe};
+use crate::study::{Findings, Sample};
 
 fn length(length: Option<Length>) -> Cell<'static> {
     length.map_or(Empty, |length| Text(length.to_string().into()))
 }
 
-type Column = (&'static str, fn(&Measurement) -> Cell);
+struct SampleRow<'a> {
+    findings: &'a Findings,
+    summary: &'a Summary,
+    sample: &'a Sample,
+    recipe: &'a Recipe,
+}
 
-const COLUMNS: [Column; 40] = [
-    ("source", |m| Path(&m.sample.path)),
-    ("sample", |m| Text(m.sample.name().into())),
-    ("count", |m| Whole(m.summary().count)),
-    ("count_low", |m| number(m.summary().count_interval[0])),
-    ("count_high", |m| number(m.summary().count_interval[1])),
-    ("cut", |m| Whole(m.summary().cut)),
-    ("corrections", |m| Whole(m.sample.corrections.len())),
-    ("unit", |m| Text(m.summary().unit.symbol().replace('µ', "u").into())),
-    ("mean_diameter", |m| number(m.summary().mean_diameter)),
-    ("d32", |m| number(m.summary().d32)),
-    ("d32_low", |m| number(m.summary().d32_interval.map(|[low, _]| low))),
-    ("d32_high", |m| number(m.summary().d32_interval.map(|[_, high]| high))),
-    ("d43", |m| number(m.summary().d43)),
-    ("dn10", |m| number(m.summary().dn10)),
-    ("dn50", |m| number(m.summary().dn50)),
-    ("dn90", |m| number(m.summary().dn90)),
-    ("dv10", |m| number(m.summary().dv10)),
-    ("dv50", |m| number(m.summary().dv50)),
-    ("dv90", |m| number(m.summary().dv90)),
-    ("span", |m| number(m.summary().span)),
-    ("count_per_megapixel", |m| number(m.summary().count_per_megapixel)),
-    ("count_per_mm2", |m| number(m.summary().count_per_mm2)),
-    ("covered_area", |m| number(m.summary().covered_area)),
-    ("gas_fraction", |m| number(m.summary().gas_fraction)),
-    ("interfacial_area_m2_per_m3", |m| number(m.summary().interfacial_area_m2_per_m3)),
-    ("warnings", |m| {
-        let warnings = m.warnings();
-        let of_files = warnings.iter().map(|warning| warning.cause.as_str());
-        Text(
-            of_files
-                .chain(m.summary().warnings.iter().map(|warning| warning.title))
-                .collect::<Vec<_>>()
-                .join("; ")
-                .into(),
-        )
-    }),
-    ("um_per_px", |m| number(m.um_per_px())),
-    ("depth", |m| length(m.recipe.depth)),
-    ("edge_rule", |m| Text(m.recipe.edge_rule.name().into())),
-    ("min_score", |m| number(m.recipe.thresholds.min_score)),
-    ("min_diameter", |m| length(m.recipe.thresholds.min_diameter)),
-    ("max_diameter", |m| length(m.recipe.thresholds.max_diameter)),
-    ("min_sharpness", |m| number(m.recipe.thresholds.min_sharpness)),
-    ("min_contrast", |m| number(m.recipe.thresholds.min_contrast)),
-    ("min_roundness", |m| number(m.recipe.thresholds.min_roundness)),
-    ("date", |m| Text((&m.sample.details.date).into())),
-    ("operator", |m| Text((&m.sample.details.operator).into())),
-    ("oil_grade", |m| Text((&m.sample.details.oil_grade).into())),
-    ("temperature", |m| Text((&m.sample.details.temperature).into())),
-    ("notes", |m| Text((&m.sample.details.notes).into())),
-];
+impl<'a> SampleRow<'a> {
+    const COLUMNS: [Column<'a, Self>; 49] = [
+        ("source", |m| Path((&m.sample.path).into())),
+        ("sample", |m| Text(m.sample.name().into())),
+        ("count", |m| Whole(m.summary.count)),
+        ("count_low", |m| number(m.summary.count_interval[0])),
+        ("count_high", |m| number(m.summary.count_interval[1])),
+        ("cut", |m| Whole(m.summary.cut)),
+        ("corrections", |m| Whole(m.sample.corrections.count())),
+        ("unit", |m| Text(m.summary.unit.symbol().replace('µ', "u").into())),
+        ("mean_diameter", |m| number(m.summary.mean_diameter)),
+        ("d32", |m| number(m.summary.d32)),
+        ("d32_low", |m| number(m.summary.d32_interval.map(|[low, _]| low))),
+        ("d32_high", |m| number(m.summary.d32_interval.map(|[_, high]| high))),
+        ("d43", |m| number(m.summary.d43)),
+        ("dn10", |m| number(m.summary.dn10)),
+        ("dn50", |m| number(m.summary.dn50)),
+        ("dn90", |m| number(m.summary.dn90)),
+        ("dv10", |m| number(m.summary.dv10)),
+        ("dv50", |m| number(m.summary.dv50)),
+        ("dv90", |m| number(m.summary.dv90)),
+        ("span", |m| number(m.summary.span)),
+        ("count_per_megapixel", |m| number(m.summary.count_per_megapixel)),
+        ("count_per_mm2", |m| number(m.summary.count_per_mm2)),
+        ("covered_area", |m| number(m.summary.covered_area)),
+        ("gas_fraction", |m| number(m.summary.gas_fraction)),
+        ("interfacial_area_m2_per_m3", |m| number(m.summary.interfacial_area_m2_per_m3)),
+        ("warnings", |m| {
+            let of_files = m.findings.warnings.iter().map(|warning| warning.cause.as_str());
+            Text(
+                of_files
+                    .chain(m.summary.warnings.iter().map(|warning| warning.title))
+                    .collect::<Vec<_>>()
+                    .join("; ")
+                    .into(),
+            )
+        }),
+        ("um_per_px", |m| number(m.findings.cover.um_per_px())),
+        ("depth", |m| length(m.recipe.depth)),
+        ("edge_rule", |m| Text(m.recipe.edge_rule.name().into())),
+        ("min_score", |m| number(m.recipe.thresholds.min_score)),
+        ("min_diameter", |m| length(m.recipe.thresholds.min_diameter)),
+        ("max_diameter", |m| length(m.recipe.thresholds.max_diameter)),
+        ("min_sharpness", |m| number(m.recipe.thresholds.min_sharpness)),
+        ("min_contrast", |m| number(m.recipe.thresholds.min_contrast)),
+        ("min_roundness", |m| number(m.recipe.thresholds.min_roundness)),
+        ("date", |m| Text((&m.sample.details.date).into())),
+        ("operator", |m| Text((&m.sample.details.operator).into())),
+        ("oil_grade", |m| Text((&m.sample.details.oil_grade).into())),
+        ("temperature", |m| Text((&m.sample.details.temperature).into())),
+        ("notes", |m| Text((&m.sample.details.notes).into())),
+        ("lesson_corrections", |m| m.findings.cover.lesson().map_or(Empty, |lesson| Whole(lesson.corrections))),
+        ("frames", |m| Whole(m.summary.frames)),
+        ("count_per_frame", |m| number(m.summary.count as f64 / m.summary.frames as f64)),
+        ("track_count", |m| m.findings.tracking.as_ref().map_or(Empty, |tracking| Whole(tracking.summary.count))),
+        ("track_d32", |m| number(m.findings.tracking.as_ref().and_then(|tracking| tracking.summary.d32))),
+        ("flux_per_s", |m| number(m.flux().and_then(|flux| flux.per_second))),
+        ("flux_mm3_s", |m| number(m.flux().and_then(|flux| flux.gas_mm3_s))),
+        ("half_life_s", |m| number(m.findings.release.as_ref().and_then(|release| release.half_life_s))),
+        ("time_to_level_s", |m| number(m.findings.release.as_ref().and_then(|release| release.time_to_level_s))),
+    ];
+
+    fn of(findings: &'a Findings) -> Option<Self> {
+        let cover = &findings.cover;
+        Some(Self { findings, summary: findings.summary.as_ref()?, sample: &cover.sample, recipe: &cover.recipe })
+    }
+
+    fn flux(&self) -> Option<Flux> {
+        self.findings.tracking.as_ref()?.flux
+    }
+
+    fn class(&self, index: usize) -> [Cell<'a>; 4] {
+        self.summary.size_classes.get(index).map_or([Empty, Empty, Empty, Empty], |class| {
+            [number(class.from), Whole(class.count), number(class.number_share), number(class.volume_share)]
+        })
+    }
+
+    fn own_field(&self, wanted: &str) -> Cell<'a> {
+        let values = self.sample.details.fields.iter().filter(|(name, _)| name == wanted);
+        Text(values.map(|(_, value)| value.as_str()).collect::<Vec<_>>().join("; ").into())
+    }
+}
 
 /// The size classes follow, and then the user's own fields, each as `field: NAME`, which no later column can clash with.
-pub fn write_summary_table(out: &mut dyn Write, measurements: &[Arc<Measurement>]) -> io::Result<()> {
-    out.write_all(BYTE_ORDER_MARK.as_bytes())?;
-    let own_names: BTreeSet<_> =
-        measurements.iter().flat_map(|m| &m.sample.details.fields).map(|(name, _)| name).collect();
-    let mut writer = csv::Writer::from_writer(out);
-    let classes = measurements.iter().map(|m| m.summary().size_classes.len()).max().unwrap_or(0);
+pub fn summary_table<'a>(all: &'a [Findings]) -> Table<'a> {
+    let rows = || all.iter().filter_map(SampleRow::of);
+    let own_names: BTreeSet<_> = rows().flat_map(|row| &row.sample.details.fields).map(|(name, _)| name).collect();
+    let classes = rows().map(|row| row.summary.size_classes.len()).max().unwrap_or(0);
     let class_names = (1..=classes).flat_map(|class| {
         ["from", "count", "number_share", "volume_share"].map(|what| format!("class_{class}_{what}"))
     });
-    let names = COLUMNS.iter().map(|(name, _)| name.to_string()).chain(class_names);
-    writer.write_record(names.chain(own_names.iter().map(|name| format!("field: {name}")))).map_err(into_io)?;
-    for measurement in measurements {
-        let own = own_names.iter().map(|&wanted| {
-            let values = measurement.sample.details.fields.iter().filter(|(name, _)| name == wanted);
-            inert(&values.map(|(_, value)| value.as_str()).collect::<Vec<_>>().join("; "))
-        });
-        let of_classes = (0..classes).flat_map(|index| match measurement.summary().size_classes.get(index) {
-            Some(class) => {
-                [number(class.from), Whole(class.count), number(class.number_share), number(class.volume_share)]
-            }
-            None => [Empty, Empty, Empty, Empty],
-        });
-        let cells = COLUMNS.iter().map(|(_, cell)| cell(measurement)).chain(of_classes);
-        writer.write_record(cells.map(field).chain(own)).map_err(into_io)?;
-    }
-    writer.flush()
+    let names = SampleRow::COLUMNS.iter().map(|(name, _)| name.to_string()).chain(class_names);
+    let names = names.chain(own_names.iter().map(|name| format!("field: {name}"))).collect();
+    let cells = move |row: SampleRow<'a>| {
+        let cells = SampleRow::COLUMNS
+            .iter()
+            .map(|(_, cell)| cell(&row))
+            .chain((0..classes).flat_map(|index| row.class(index)));
+        cells.chain(own_names.iter().map(|name| row.own_field(name))).collect()
+    };
+    Table { names, rows: Box::new(rows().map(cells)) }
 }

@@ -1,5 +1,7 @@
 //! A user's verdict on one bubble.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Bubble, Outline};
@@ -39,5 +41,33 @@ impl CorrectionKind {
 impl Correction {
     pub fn new(kind: CorrectionKind, bubble: Bubble) -> Self {
         Self { kind, replaces: bubble.outline, bubble }
+    }
+}
+
+/// A sample's, by frame.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Corrections(BTreeMap<usize, Vec<Correction>>);
+
+impl Corrections {
+    pub fn of(&self, frame: usize) -> &[Correction] {
+        self.0.get(&frame).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn edit(&mut self, frame: usize, change: impl FnOnce(&mut Vec<Correction>)) {
+        change(self.0.entry(frame).or_default());
+        self.0.retain(|_, corrections| !corrections.is_empty());
+    }
+
+    pub fn frames(&self) -> impl Iterator<Item = usize> {
+        self.0.keys().copied()
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.values().map(Vec::len).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 }

@@ -43,6 +43,27 @@ impl Frame {
         Self { white: u16::MAX.into(), ..self }
     }
 
+    /// For 16-bit samples of which the sensor fills only so many bits. A header that the samples belie is ignored.
+    pub fn with_bits(self, bits: u64) -> Self {
+        let is_deep = matches!(self.pixels, Pixels::U16(_)) && (8..=16).contains(&bits);
+        if is_deep { Self { white: self.white.max(((1 << bits) - 1) as f32), ..self } } else { self }
+    }
+
+    /// For the same picture, rearranged.
+    pub fn with_range_of(self, other: &Self) -> Self {
+        Self { black: other.black, white: other.white, ..self }
+    }
+
+    /// So that its range holds the other's too, if their samples are of one kind.
+    pub fn widened_to(self, other: &Self) -> Self {
+        let is_alike = self.bytes_per_sample() == other.bytes_per_sample();
+        if is_alike {
+            Self { black: self.black.min(other.black), white: self.white.max(other.white), ..self }
+        } else {
+            self
+        }
+    }
+
     pub fn width(&self) -> usize {
         self.width
     }
@@ -143,19 +164,25 @@ impl Frame {
         }
     }
 
+    fn sample(&self, index: usize) -> f32 {
+        match &self.pixels {
+            Pixels::U8(samples) => samples[index].into(),
+            Pixels::U16(samples) => samples[index].into(),
+            Pixels::F32(samples) => samples[index],
+        }
+    }
+
+    pub fn samples(&self) -> impl Iterator<Item = f32> {
+        (0..self.width * self.height * self.channels).map(|index| self.sample(index))
+    }
+
     /// The stored values of one pixel, or nothing outside the frame.
     pub fn samples_at(&self, x: usize, y: usize) -> Vec<f32> {
         if x >= self.width || y >= self.height {
             return Vec::new();
         }
         let first = (y * self.width + x) * self.channels;
-        (first..first + self.channels)
-            .map(|index| match &self.pixels {
-                Pixels::U8(samples) => samples[index].into(),
-                Pixels::U16(samples) => samples[index].into(),
-                Pixels::F32(samples) => samples[index],
-            })
-            .collect()
+        (first..first + self.channels).map(|index| self.sample(index)).collect()
     }
 }
 

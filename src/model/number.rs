@@ -32,6 +32,30 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// The least of 1, 2 or 5 times a power of ten that is `rough` or more.
+pub fn round_step(rough: f64) -> f64 {
+    let power = 10_f64.powf(rough.log10().floor());
+    [1.0, 2.0, 5.0].into_iter().find(|step| step * power >= rough).unwrap_or(10.0) * power
+}
+
+const TIME_UNITS: [(&str, f64); 5] = [("h", 3600.0), ("min", 60.0), ("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)];
+
+/// Seconds, in the unit that reads best.
+pub fn duration(seconds: f64) -> String {
+    let fits = |(_, unit): &(&str, f64)| seconds.abs() >= unit * if *unit > 1.0 { 3.0 } else { 1.0 };
+    let (symbol, unit) = TIME_UNITS.into_iter().find(fits).unwrap_or(("s", 1.0));
+    format!("{} {symbol}", significant(seconds / unit, 3))
+}
+
+/// Reads "30", "1,5 min" or "20ms" as seconds.
+pub fn parse_duration(text: &str) -> Result<f64, String> {
+    let number = text.trim().trim_end_matches(char::is_alphabetic);
+    let symbol = text.trim()[number.len()..].replace(['u', '\u{3bc}'], "µ");
+    let unit = TIME_UNITS.iter().find(|(known, _)| *known == symbol).map(|(_, unit)| *unit);
+    let seconds = parse_number(number).zip(unit.or(symbol.is_empty().then_some(1.0))).map(|(value, unit)| value * unit);
+    seconds.filter(|seconds| seconds.abs() <= 1e9).ok_or("give a time, such as 30, 20ms or 1.5min".into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -56,6 +80,13 @@ mod tests {
     #[test]
     fn a_change_too_small_to_show_has_no_minus() {
         assert_eq!([-1e-9, -0.0151, 0.2].map(signed_percent), ["+0.0%", "-1.5%", "+20.0%"]);
+    }
+
+    #[test]
+    fn durations_are_read_and_written_in_their_units() {
+        assert_eq!(["30", "-1,5 min", "250us"].map(|text| parse_duration(text).unwrap()), [30.0, -90.0, 0.000_25]);
+        assert!(parse_duration("3 days").is_err());
+        assert_eq!([0.0, 0.0123, 95.0, 600.0].map(duration), ["0 s", "12.3 ms", "95.0 s", "10.0 min"]);
     }
 
     #[test]

@@ -1,13 +1,25 @@
 //! Files and folders to frames.
 
+mod binary;
+mod cameras;
+mod fault;
 mod folder;
+mod footage;
 mod hash;
+mod position;
+mod raster;
+mod sequence;
 mod signature;
 mod still;
 mod text;
+mod tiff;
+mod video;
 
-pub use folder::{expand, pictures_in};
+pub use folder::{Listed, expand, files_of};
+pub use footage::Footage;
 pub use hash::sha256;
-pub use signature::{Kind, OUR_SOFTWARE, STILL_EXTENSIONS, STUDY_EXTENSION, kind_of};
-pub use still::{decode_still, read_still};
+pub use position::file_of;
+pub use signature::{CLIP_EXTENSIONS, Kind, OUR_SOFTWARE, STILL_EXTENSIONS, STUDY_EXTENSION, kind_of};
+pub use still::decode_still;
 pub use text::read_text;
+pub use video::{Encoder, find_program, has_chosen_ffmpeg, use_ffmpeg_at};

@@ -1,10 +1,15 @@
 //! Tells what a file is from its first bytes.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-pub const STILL_EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "tif", "tiff", "bmp"];
+use image::ImageFormat;
+
+pub const STILL_EXTENSIONS: [&str; 13] =
+    ["png", "jpg", "jpeg", "tif", "tiff", "bmp", "pgm", "ppm", "webp", "gif", "heic", "heif", "btf"];
+pub const CLIP_EXTENSIONS: [&str; 11] =
+    ["mp4", "m4v", "mov", "avi", "mkv", "webm", "cine", "cih", "cihx", "mraw", "seq"];
 
 pub const STUDY_EXTENSION: &str = "bubblestudy";
 /// A study's first key.
@@ -12,9 +17,15 @@ pub const STUDY_KEY: &str = "bubblescope_study";
 
 /// The "Software" tag of the pictures that we export, by which a folder's listing passes them over.
 pub const OUR_SOFTWARE: &str = "Bubblescope";
+/// An MP4 box that players skip. It ends the videos that we export.
+pub const OUR_VIDEO_ENDING: &[u8] = b"\0\0\0\x1cfreeSoftware\0Bubblescope";
+pub(super) const OUR_EXPORT: &str = "it is an annotated export, whose outlines and legend spoil the count";
+
+const HEAD_BYTES: u64 = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// Also a recording or a video.
     Picture,
     OurExport,
     Study,
@@ -22,31 +33,87 @@ pub enum Kind {
     Other,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    /// One that the `image` crate decodes.
+    Still,
+    Tiff,
+    Heif,
+    /// With ffmpeg's name for its container.
+    Video(&'static str),
+    Cine,
+    Photron,
+    Norpix,
+}
+
 pub fn kind_of(path: &Path) -> Kind {
-    let mut head = Vec::new();
     // Opening a pipe would wait for its writer.
-    if !path.is_file() || File::open(path).and_then(|file| file.take(128).read_to_end(&mut head)).is_err() {
-        return Kind::Other;
+    let Some(head) = path.is_file().then(|| head(path).ok()).flatten() else { return Kind::Other };
+    match recognise(path, &head) {
+        Some(_) if is_our_export(path) => Kind::OurExport,
+        Some(_) => Kind::Picture,
+        None if holds(&head, STUDY_KEY.as_bytes()) || has_extension(path, &[STUDY_EXTENSION]) => Kind::Study,
+        None => Kind::Other,
     }
-    let holds = |text: &str| head.windows(text.len()).any(|window| window == text.as_bytes());
-    match image::guess_format(&head) {
-        Ok(_) if holds(&format!("Software\0{OUR_SOFTWARE}")) => Kind::OurExport,
+}
+
+pub(super) fn format_of(path: &Path) -> io::Result<Option<Format>> {
+    Ok(recognise(path, &head(path)?))
+}
+
+pub(super) fn is_our_export(path: &Path) -> bool {
+    let ending = || -> io::Result<_> {
+        let (mut file, mut ending) = (File::open(path)?, [0; OUR_VIDEO_ENDING.len()]);
+        file.seek(SeekFrom::End(-(ending.len() as i64)))?;
+        file.read_exact(&mut ending).map(|()| ending)
+    };
+    head(path).is_ok_and(|head| holds(&head, format!("Software\0{OUR_SOFTWARE}").as_bytes()))
+        || ending().is_ok_and(|ending| ending == OUR_VIDEO_ENDING)
+}
+
+fn head(path: &Path) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    File::open(path)?.take(HEAD_BYTES).read_to_end(&mut head).map(|_| head)
+}
+
+fn holds(bytes: &[u8], wanted: &[u8]) -> bool {
+    bytes.windows(wanted.len()).any(|window| window == wanted)
+}
+
+fn recognise(path: &Path, head: &[u8]) -> Option<Format> {
+    let at = |offset: usize, options: &[&[u8]]| {
+        options.iter().any(|wanted| head.get(offset..).is_some_and(|rest| rest.starts_with(wanted)))
+    };
+    Some(match image::guess_format(head).ok() {
+        // Bare pixels, which can look like any signature.
+        _ if has_extension(path, &["mraw", "cihx"]) => Format::Photron,
+        _ if at(0, &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"]) => Format::Tiff,
+        _ if at(4, &[b"ftyp"]) && at(8, &[b"hei", b"hev", b"mif1", b"msf1", b"avif"]) => Format::Heif,
+        _ if at(4, &[b"ftyp", b"moov", b"mdat", b"wide"]) && !is_prose(head) => Format::Video("mov"),
+        _ if at(0, &[b"RIFF"]) && at(8, &[b"AVI "]) => Format::Video("avi"),
+        _ if at(0, &[b"\x1a\x45\xdf\xa3"]) => Format::Video("matroska"),
+        _ if at(0, &[b"CI,\0"]) => Format::Cine,
+        _ if at(0, &[b"\xed\xfe\0\0"]) => Format::Norpix,
+        _ if holds(head, b"#Camera Information Header") || holds(head, b"CIHX\0") => Format::Photron,
         // Two letters are a weak signature: "BM" and "P1" also begin notes and tables.
-        Ok(image::ImageFormat::Bmp | image::ImageFormat::Pnm) if str::from_utf8(&head).is_ok_and(is_prose) => {
-            Kind::Other
-        }
-        Ok(_) => Kind::Picture,
-        Err(_) if holds(STUDY_KEY) || path.extension().is_some_and(|extension| extension == STUDY_EXTENSION) => {
-            Kind::Study
-        }
-        Err(_) => Kind::Other,
-    }
+        Some(ImageFormat::Bmp) if is_prose(head) => return None,
+        Some(ImageFormat::Pnm) if !has_pnm_header(head) => return None,
+        Some(_) => Format::Still,
+        None => return None,
+    })
 }
 
-fn is_prose(text: &str) -> bool {
-    text.chars().all(|letter| !letter.is_control() || letter.is_whitespace())
+fn is_prose(head: &[u8]) -> bool {
+    head.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace())
 }
 
-pub fn has_still_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| STILL_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+/// The magic number is followed by a comment, or by the width and the height.
+fn has_pnm_header(head: &[u8]) -> bool {
+    let words = head.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).take(3).collect::<Vec<_>>();
+    let is_number = |word: &[u8]| word.iter().all(u8::is_ascii_digit);
+    matches!(words[..], [[_, _], first, second] if first[0] == b'#' || (is_number(first) && is_number(second)))
+}
+
+pub fn has_extension(path: &Path, known: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }

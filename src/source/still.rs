@@ -1,98 +1,84 @@
-//! Decodes one picture: upright, at its full depth, and known by its content.
+//! The stills that the `image` crate decodes: upright, at their full depth, and known by their content.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use image::codecs::gif::GifDecoder;
+use image::codecs::webp::WebPDecoder;
+use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
-use super::signature::{Kind, kind_of};
-use crate::model::{Frame, MAX_PIXELS, Pixels, Problem};
-
-const CONVERT: &str = "Save it as PNG, JPEG, TIFF or BMP";
-const COPY_AGAIN: &str = "Copy it from the camera again";
+use super::fault::{COPY_AGAIN, Fault, checked_size};
+use super::footage::{Header, Opened, Reader, guarded};
+use super::raster::grey_if_colourless;
+use crate::model::{Frame, MAX_PIXELS, Pixels, Problem, Reel};
 
 /// The widest pixel that a decoder returns is four floats.
 const MOST_DECODED_BYTES: u64 = MAX_PIXELS * 16;
 
 pub struct Still {
     pub frame: Frame,
-    /// Such as "PNG".
     pub format: String,
-    pub warnings: Vec<Problem>,
+    pub warning: Option<Fault>,
 }
 
-pub fn read_still(path: &Path) -> Result<Still, Problem> {
-    let unreadable = |error: io::Error| Problem::reading(path, &error);
-    let metadata = path.metadata().map_err(unreadable)?;
-    if !metadata.is_file() {
-        return Err(Problem::file(path, "it is not a regular file", "Choose a picture that is saved on a drive"));
+impl Still {
+    pub fn opened(self) -> Opened {
+        let (reel, warnings) = (Reel { frames: 1, ..Reel::default() }, self.warning.into_iter().collect());
+        (Header { format: self.format, reel, scale: None, warnings }, Box::new(Some(self.frame)))
     }
-    if metadata.len() == 0 {
-        return Err(Problem::file(path, "it is empty", COPY_AGAIN));
+}
+
+/// It is asked once, so a large picture is never copied.
+impl Reader for Option<Frame> {
+    fn frame(&mut self, _: usize) -> Result<Frame, Fault> {
+        self.take().ok_or(Fault::CutShort)
     }
-    decode_still(path, BufReader::new(File::open(path).map_err(unreadable)?))
 }
 
-/// `path` only names the picture in messages.
-pub fn decode_still(path: &Path, content: impl BufRead + Seek) -> Result<Still, Problem> {
-    // The decoders are other people's code, and a damaged file must not end the app.
-    panic::catch_unwind(AssertUnwindSafe(|| decode(path, content)))
-        .unwrap_or_else(|_| Err(Problem::file(path, "it is damaged", COPY_AGAIN)))
+pub fn open(path: &Path) -> Result<Opened, Fault> {
+    Ok(decode(BufReader::new(File::open(path)?))?.opened())
 }
 
-fn decode(path: &Path, mut content: impl BufRead + Seek) -> Result<Still, Problem> {
-    let unreadable = |error: io::Error| Problem::reading(path, &error);
-    let failed = |error: ImageError| decoding_problem(path, &error);
-    let mut reader = ImageReader::new(&mut content).with_guessed_format().map_err(unreadable)?;
-    let format = reader.format().ok_or_else(|| Problem::file(path, "it is not a picture of a known kind", CONVERT))?;
+/// `name` only names the picture in messages.
+pub fn decode_still(name: &Path, content: impl BufRead + Seek) -> Result<Frame, Problem> {
+    guarded(name, || decode(content)).map(|still| still.frame)
+}
+
+pub fn decode(mut content: impl BufRead + Seek) -> Result<Still, Fault> {
+    let mut reader = ImageReader::new(&mut content).with_guessed_format()?;
+    let format = reader.format().ok_or_else(|| Fault::damaged("it is no picture"))?;
     let mut limits = Limits::no_limits();
     limits.max_alloc = Some(2 * MOST_DECODED_BYTES);
     reader.limits(limits);
 
-    let mut decoder = reader.into_decoder().map_err(failed)?;
-    check_size(path, decoder.dimensions())?;
-    let orientation = decoder.orientation().map_err(failed)?;
-    let mut picture = DynamicImage::from_decoder(decoder).map_err(failed)?;
+    let mut decoder = reader.into_decoder()?;
+    checked_size(decoder.dimensions().0, decoder.dimensions().1)?;
+    let orientation = decoder.orientation()?;
+    let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);
-    let frame = into_frame(picture).ok_or_else(|| Problem::file(path, "it has no pixels", COPY_AGAIN))?;
+    let frame = into_frame(picture).ok_or_else(|| Fault::damaged("it has no pixels"))?;
 
-    content.rewind().map_err(unreadable)?;
+    content.rewind()?;
+    let animated = || Fault::other("it is animated, and only its first frame is measured", "Convert it to MP4");
     let warning = match format {
-        ImageFormat::Jpeg if !jpeg_reaches_its_end(&mut content) => {
-            Some(Problem::file(path, "it is cut short, so part of the picture is missing", COPY_AGAIN))
-        }
-        ImageFormat::Tiff if tiff::decoder::Decoder::new(content).is_ok_and(|pages| pages.more_images()) => {
-            Some(Problem::file(path, "only its first page is measured", "Save each page as a file of its own"))
-        }
-        ImageFormat::Png if kind_of(path) == Kind::OurExport => Some(Problem::file(
-            path,
-            "it is an annotated export, whose outlines and legend spoil the count",
-            "Open the photo itself",
-        )),
+        ImageFormat::Jpeg => (!jpeg_reaches_its_end(&mut content))
+            .then(|| Fault::other("it is cut short, so part of the picture is missing", COPY_AGAIN)),
+        ImageFormat::Gif => GifDecoder::new(content)?.into_frames().nth(1).map(|_| animated()),
+        ImageFormat::WebP => WebPDecoder::new(content)?.has_animation().then(animated),
         _ => None,
     };
-    Ok(Still { frame, format: format!("{format:?}").to_uppercase(), warnings: warning.into_iter().collect() })
+    Ok(Still { frame, format: format!("{format:?}").to_uppercase(), warning })
 }
 
-fn check_size(path: &Path, (width, height): (u32, u32)) -> Result<(), Problem> {
-    if u64::from(width) * u64::from(height) <= MAX_PIXELS {
-        return Ok(());
-    }
-    let cause = format!("it has {width} × {height} pixels, and the limit is {} megapixels", MAX_PIXELS / 1_000_000);
-    Err(Problem::file(path, cause, "Crop it, or split it into parts"))
-}
-
-fn decoding_problem(path: &Path, error: &ImageError) -> Problem {
-    match error {
-        ImageError::Unsupported(detail) => Problem::file(path, format!("this form cannot be read ({detail})"), CONVERT),
-        ImageError::Limits(_) => Problem::file(path, "its header asks for too much memory", COPY_AGAIN),
-        ImageError::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-            Problem::file(path, "it is cut short", COPY_AGAIN)
+impl From<ImageError> for Fault {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::Unsupported(detail) => Self::Unsupported(detail.to_string()),
+            ImageError::Limits(_) => Self::other("its header asks for too much memory", COPY_AGAIN),
+            ImageError::IoError(error) => error.into(),
+            _ => Self::damaged(error),
         }
-        ImageError::IoError(error) if error.raw_os_error().is_some() => Problem::reading(path, error),
-        _ => Problem::file(path, format!("it is damaged ({})", error.to_string().trim()), COPY_AGAIN),
     }
 }
 
@@ -106,16 +92,6 @@ fn into_frame(picture: DynamicImage) -> Option<Frame> {
         _ => Pixels::F32(grey_if_colourless(picture.into_rgb32f().into_raw())),
     };
     Frame::new(width, height, pixels)
-}
-
-/// Monochrome cameras often save three equal channels.
-fn grey_if_colourless<T: Copy + PartialEq>(samples: Vec<T>) -> Vec<T> {
-    let (pixels, _) = samples.as_chunks::<3>();
-    if pixels.iter().all(|[red, green, blue]| red == green && green == blue) {
-        pixels.iter().map(|pixel| pixel[0]).collect()
-    } else {
-        samples
-    }
 }
 
 /// The decoder fills what a truncated JPEG lacks with grey and says nothing, so look for the end marker.

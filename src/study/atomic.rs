@@ -67,6 +67,11 @@ impl AtomicFile {
         Ok(Self { writer: BufWriter::new(file), rename: Some((temporary, target)) })
     }
 
+    /// For another program to fill. A device or a pipe has none.
+    pub fn temporary_path(&self) -> Option<&Path> {
+        self.rename.as_ref().map(|(temporary, _)| &**temporary)
+    }
+
     pub fn commit(self) -> io::Result<()> {
         let file = self.writer.into_inner()?;
         let Some((temporary, target)) = self.rename else { return Ok(()) };

@@ -1,89 +1,136 @@
-//! Brings every sample of a study up to date. Reading, detection and the caller's writing overlap.
+//! Brings every sample of a study up to date, frame by frame. Reading, detection and the caller's writing overlap.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 use std::thread;
 
 use super::loader::Loaded;
-use super::{InputFault, Loader, Sample, Study};
+use super::reading::{Read, Reading};
+use super::{Detected, FrameResult, InputFault, Loader, Sample, Study};
+use crate::analysis;
 use crate::detect::buffer_csv::Buffer;
 use crate::detect::{Detector, Inspect, Job, Vote};
-use crate::model::Problem;
+use crate::model::{Bubble, Problem};
+
+/// Frames in the detector's hands, and messages of any kind that wait with them.
+const MOST_IN_FLIGHT: usize = 2;
+const MOST_WAITING: usize = 6;
 
 pub struct Batch<'a> {
     pub study: &'a Study,
-    /// Whether samples with a stored result are read too.
+    /// Whether frames with a stored result are read too.
     pub needs_pictures: bool,
+    /// Whether a finished clip holds its frames' results. Without them, memory stays flat.
+    pub keeps_frames: bool,
     pub circles: Option<Arc<[Vote]>>,
     pub inspect: Inspect,
 }
 
+pub enum Event {
+    /// The sample now knows its size and its frames' times.
+    Opened(Option<InputFault>),
+    Frame(Analysed),
+    /// The last of each sample's events, and the only one if it cannot be opened.
+    Closed(Result<(), Problem>),
+}
+
 pub struct Analysed {
-    /// With its result.
-    pub sample: Arc<Sample>,
+    pub frame: usize,
+    pub result: FrameResult,
     /// `None` if a stored result stands and its picture was not, or could not be, read.
     pub job: Option<Job>,
-    pub fault: Option<InputFault>,
     pub buffers: Vec<Buffer>,
 }
 
-enum Read {
-    Stored(Analysed),
-    Fresh(Loaded),
+/// The sample whose frames are coming in.
+struct Current {
+    sample: Arc<Sample>,
+    results: Vec<(usize, FrameResult)>,
+    looks: Vec<Vec<Bubble>>,
+    failure: Option<Problem>,
 }
 
-impl Batch<'_> {
-    /// Calls `report` for each sample in order, and stops at the first error that it returns.
+impl<'a> Batch<'a> {
+    pub fn new(study: &'a Study) -> Self {
+        Self { study, needs_pictures: false, keeps_frames: true, circles: None, inspect: Inspect::Nothing }
+    }
+
+    /// Calls `report` for each event in order, and stops at the first error that it returns.
     pub fn run<E>(
         &self,
         detector: &mut Detector,
-        mut report: impl FnMut(&Arc<Sample>, Result<Analysed, Problem>) -> Result<(), E>,
+        mut report: impl FnMut(&Arc<Sample>, Event) -> Result<(), E>,
     ) -> Result<(), E> {
         thread::scope(|scope| {
             // With no room in the channel, the reader is one frame ahead and memory stays flat.
             let (outbox, reads) = mpsc::sync_channel(0);
             scope.spawn(move || {
-                let mut loader = Loader::default();
-                self.study
-                    .samples
-                    .iter()
-                    .try_for_each(|sample| outbox.send((sample, self.read(&mut loader, sample))).ok())
+                let mut reading = Reading { batch: self, loader: Loader::default(), outbox };
+                self.study.samples.iter().try_for_each(|sample| reading.send(sample))
             });
 
-            let (mut reads, mut in_flight) = (reads.into_iter().fuse(), VecDeque::new());
-            loop {
-                for (sample, read) in reads.by_ref().take(2 - in_flight.len()) {
-                    if let Ok(Read::Fresh(loaded)) = &read {
-                        detector.submit(Job {
-                            circles: self.circles.clone(),
-                            inspect: self.inspect,
-                            ..loaded.job.clone()
-                        });
+            let (mut reads, mut waiting) = (reads.into_iter().fuse(), VecDeque::<Read>::new());
+            let mut samples = self.study.samples.iter().map(Current::new).peekable();
+            while let Some(current) = samples.peek_mut() {
+                while waiting.len() < MOST_WAITING && waiting.iter().filter_map(Read::job).count() < MOST_IN_FLIGHT {
+                    let Some(read) = reads.next() else { break };
+                    if let Some(job) = read.job() {
+                        detector.submit(Job { circles: self.circles.clone(), inspect: self.inspect, ..job.clone() });
                     }
-                    in_flight.push_back((sample, read));
+                    waiting.push_back(read);
                 }
-                let Some((sample, read)) = in_flight.pop_front() else { return Ok(()) };
-                let analysed = read.and_then(|read| match read {
-                    Read::Stored(analysed) => Ok(analysed),
-                    Read::Fresh(loaded) => collect(detector, sample, loaded),
-                });
-                report(sample, analysed)?;
+                let Some(read) = waiting.pop_front() else { break };
+                let Some(event) = current.take(read, detector, self.keeps_frames) else { continue };
+                let is_last = matches!(event, Event::Closed(_));
+                report(&current.sample, event)?;
+                samples.next_if(|_| is_last);
             }
+            Ok(())
         })
-    }
-
-    fn read(&self, loader: &mut Loader, sample: &Arc<Sample>) -> Result<Read, Problem> {
-        let mut load = || loader.load(&sample.path, &sample.preparation(&self.study.recipe));
-        let Some(found) = sample.current_result(&self.study.recipe) else { return load().map(Read::Fresh) };
-        let fault = InputFault::of(&sample.path, found);
-        let job = (self.needs_pictures && fault.is_none()).then(load).transpose()?.map(|loaded| loaded.job);
-        Ok(Read::Stored(Analysed { sample: sample.clone(), job, fault, buffers: Vec::new() }))
     }
 }
 
-fn collect(detector: &mut Detector, sample: &Sample, loaded: Loaded) -> Result<Analysed, Problem> {
-    let detection = detector.collect().map_err(|problem| problem.while_working_on(&sample.path))?;
-    let job = Some(loaded.job.clone());
-    let found = Some(Arc::new(loaded.into_found(detection.bubbles, detector.engine_name())));
-    Ok(Analysed { sample: Arc::new(Sample { found, ..sample.clone() }), job, fault: None, buffers: detection.buffers })
+impl Current {
+    fn new(sample: &Arc<Sample>) -> Self {
+        Self { sample: sample.clone(), results: Vec::new(), looks: Vec::new(), failure: None }
+    }
+
+    fn take(&mut self, read: Read, detector: &mut Detector, keeps_frames: bool) -> Option<Event> {
+        let detection = match read.job().map(|_| detector.collect()).transpose() {
+            Ok(detection) => detection,
+            Err(problem) => {
+                self.failure.get_or_insert(problem.while_working_on(&self.sample.path));
+                None
+            }
+        };
+        let analysed = match read {
+            Read::Closed(outcome) => {
+                let frames = Arc::make_mut(&mut Arc::make_mut(&mut self.sample).frames);
+                self.results.drain(..).for_each(|(frame, result)| frames.insert(frame, result));
+                return Some(Event::Closed(self.failure.take().map_or(outcome, Err)));
+            }
+            _ if self.failure.is_some() => return None,
+            Read::Look(_) => {
+                self.looks.push(detection?.bubbles);
+                return None;
+            }
+            Read::Opened(mut sample, fault) => {
+                if sample.lacks_stuck() {
+                    Arc::make_mut(&mut sample.frames).stuck = Some(analysis::find_stuck(&self.looks).into());
+                }
+                self.sample = sample.into();
+                return Some(Event::Opened(fault));
+            }
+            Read::Known(analysed) => analysed,
+            Read::Fresh(frame, Loaded { job, warning }) => {
+                let (detection, engine) = (detection?, detector.engine_name().to_owned());
+                let result = Ok(Arc::new(Detected { engine, warning, bubbles: detection.bubbles }));
+                Analysed { frame, result, job: Some(job), buffers: detection.buffers }
+            }
+        };
+        if keeps_frames || !self.sample.is_clip() {
+            self.results.push((analysed.frame, analysed.result.clone()));
+        }
+        Some(Event::Frame(analysed))
+    }
 }

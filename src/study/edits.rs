@@ -1,4 +1,4 @@
-//! Turns what the user does to a candidate into corrections. A candidate has at most one.
+//! Turns what the user does to a frame's candidates into corrections. A candidate has at most one.
 
 use std::collections::HashSet;
 
@@ -7,61 +7,66 @@ use crate::analysis::{Candidate, Verdict};
 use crate::model::{Bubble, Correction, CorrectionKind, Limits, Outline};
 
 impl Sample {
-    pub fn add_bubble(&mut self, bubble: Bubble) {
-        self.corrections.push(Correction::new(CorrectionKind::Added, bubble));
+    pub fn add_bubble(&mut self, frame: usize, bubble: Bubble) {
+        self.corrections.edit(frame, |corrections| corrections.push(Correction::new(CorrectionKind::Added, bubble)));
     }
 
     /// One that was added by hand goes without a trace.
-    pub fn delete_bubbles(&mut self, candidates: &[Candidate]) {
-        let mut forgotten = HashSet::new();
-        for candidate in candidates {
-            match candidate.correction {
-                Some((number, CorrectionKind::Added)) => {
-                    forgotten.insert(number);
+    pub fn delete_bubbles(&mut self, frame: usize, candidates: &[Candidate]) {
+        self.corrections.edit(frame, |corrections| {
+            let mut forgotten = HashSet::new();
+            for candidate in candidates {
+                match candidate.correction {
+                    Some((number, CorrectionKind::Added)) => {
+                        forgotten.insert(number);
+                    }
+                    _ => correct(corrections, candidate, |correction| correction.kind = CorrectionKind::Deleted),
                 }
-                _ => self.correct(candidate, |correction| correction.kind = CorrectionKind::Deleted),
             }
-        }
-        self.forget(&forgotten);
+            forget(corrections, &forgotten);
+        });
     }
 
     /// One that was deleted, and passes the thresholds as it was found, becomes uncorrected again.
-    pub fn restore_bubbles(&mut self, candidates: &[Candidate], limits: &Limits) {
-        let mut forgotten = HashSet::new();
-        for candidate in candidates.iter().filter(|candidate| !Verdict::of(candidate, limits).has_row()) {
-            let passes = Verdict::of(&Candidate { correction: None, ..*candidate }, limits).has_row();
-            let is_as_found = self.found.as_ref().is_some_and(|found| found.bubbles.contains(&candidate.bubble));
-            match candidate.correction {
-                Some((number, _)) if passes && is_as_found => {
-                    forgotten.insert(number);
+    pub fn restore_bubbles(&mut self, frame: usize, candidates: &[Candidate], limits: &Limits) {
+        let detected = self.frames.get(frame).and_then(Result::ok).unwrap_or_default();
+        self.corrections.edit(frame, |corrections| {
+            let mut forgotten = HashSet::new();
+            for candidate in candidates.iter().filter(|candidate| !Verdict::of(candidate, limits).has_row()) {
+                let passes = Verdict::of(&Candidate { correction: None, ..*candidate }, limits).has_row();
+                match candidate.correction {
+                    Some((number, _)) if passes && detected.bubbles.contains(&candidate.bubble) => {
+                        forgotten.insert(number);
+                    }
+                    _ if candidate.is_outside => {}
+                    _ => correct(corrections, candidate, |correction| correction.kind = CorrectionKind::Restored),
                 }
-                _ if candidate.is_outside => {}
-                _ => self.correct(candidate, |correction| correction.kind = CorrectionKind::Restored),
             }
-        }
-        self.forget(&forgotten);
+            forget(corrections, &forgotten);
+        });
     }
 
-    pub fn reshape_bubble(&mut self, candidate: &Candidate, outline: Outline) {
-        self.correct(candidate, |correction| {
+    pub fn reshape_bubble(&mut self, frame: usize, candidate: &Candidate, outline: Outline) {
+        let reshape = |correction: &mut Correction| {
             correction.bubble.outline = outline;
             match correction.kind {
                 CorrectionKind::Added => correction.replaces = outline,
                 _ => correction.kind = CorrectionKind::Reshaped,
             }
-        });
+        };
+        self.corrections.edit(frame, |corrections| correct(corrections, candidate, reshape));
     }
+}
 
-    fn correct(&mut self, candidate: &Candidate, change: impl FnOnce(&mut Correction)) {
-        let number = candidate.correction.map_or(self.corrections.len(), |(number, _)| number);
-        if candidate.correction.is_none() {
-            self.corrections.push(Correction::new(CorrectionKind::Restored, candidate.bubble));
-        }
-        self.corrections.get_mut(number).map(change);
+fn correct(corrections: &mut Vec<Correction>, candidate: &Candidate, change: impl FnOnce(&mut Correction)) {
+    let number = candidate.correction.map_or(corrections.len(), |(number, _)| number);
+    if candidate.correction.is_none() {
+        corrections.push(Correction::new(CorrectionKind::Restored, candidate.bubble));
     }
+    corrections.get_mut(number).map(change);
+}
 
-    fn forget(&mut self, numbers: &HashSet<usize>) {
-        let mut number = 0..;
-        self.corrections.retain(|_| number.next().is_some_and(|number| !numbers.contains(&number)));
-    }
+fn forget(corrections: &mut Vec<Correction>, numbers: &HashSet<usize>) {
+    let mut number = 0..;
+    corrections.retain(|_| number.next().is_some_and(|number| !numbers.contains(&number)));
 }

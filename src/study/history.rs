@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Found, Study};
+use super::{Sample, Study};
 
 struct Step {
     name: &'static str,
@@ -49,10 +49,8 @@ impl History {
     }
 
     /// A result that arrives is no step: the user did nothing.
-    pub fn set_result(&mut self, path: &Path, found: Arc<Found>) {
-        if let Some(sample) = self.present.sample_mut(path) {
-            sample.found = Some(found);
-        }
+    pub fn add_result(&mut self, path: &Path, add: impl FnOnce(&mut Sample)) {
+        self.present.sample_mut(path).map(add);
     }
 
     pub fn next_undo(&self) -> Option<&'static str> {
@@ -75,15 +73,15 @@ impl History {
         }
     }
 
-    /// Results that arrived since the step was taken stay, where it lacks its own.
+    /// Results that arrived since the step was taken stay, where it lacks its own or has a part of the same.
     fn exchange(&mut self, Step { name, mut study }: Step) -> Step {
-        let results: HashMap<_, _> =
-            self.present.samples.iter().filter_map(|sample| Some((&sample.path, sample.found.as_ref()?))).collect();
-        for sample in study.samples.iter_mut().filter(|sample| sample.current_result(&study.recipe).is_none()) {
-            if let Some(&found) =
-                results.get(&sample.path).filter(|found| found.preparation == sample.preparation(&study.recipe))
-            {
-                Arc::make_mut(sample).found = Some(found.clone());
+        let present: HashMap<_, _> = self.present.samples.iter().map(|sample| (&sample.path, sample)).collect();
+        for sample in &mut study.samples {
+            let Some(&newer) = present.get(&sample.path).filter(|newer| **newer != &*sample) else { continue };
+            let fits = newer.found.as_ref().is_some_and(|found| found.preparation == sample.preparation(&study.recipe));
+            if fits && (sample.current_result(&study.recipe).is_none() || sample.found == newer.found) {
+                let sample = Arc::make_mut(sample);
+                (sample.found, sample.frames) = (newer.found.clone(), newer.frames.clone());
             }
         }
         self.is_in_gesture = false;

@@ -1,26 +1,53 @@
-//! What a sample's settings make of what was found in it.
+//! What a sample's settings make of what was found in one of its frames.
 
+use std::borrow::Cow;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::{Found, Sample, Study};
-use crate::analysis::{self, Area, Part, Selection, Summary};
-use crate::model::{Measure, Problem, Recipe, Scale};
+use super::{Detected, Found, Sample};
+use crate::analysis::{self, Area, Link, Part, Selection, Summary, Tally};
+use crate::detect::detector_id;
+use crate::model::{Correction, Lesson, Measure, Outline, Problem, Recipe, Scale};
 
-/// One sample's result. The window shows it and every export writes it, so they cannot disagree.
-#[derive(Debug)]
+/// One frame's result. The window shows it and every export writes it, so they cannot disagree.
+#[derive(Clone, Debug)]
 pub struct Measurement {
     pub sample: Arc<Sample>,
     pub recipe: Recipe,
     pub found: Arc<Found>,
+    pub frame: usize,
+    pub detected: Arc<Detected>,
     pub scale: Option<Scale>,
     pub area: Arc<Area>,
     pub selection: Selection,
+    /// Empty unless it has come through the tracker.
+    pub links: Vec<Link>,
     summary: OnceLock<Summary>,
 }
 
 impl Measurement {
     /// Takes from `earlier` whatever still holds, so that a drag of a threshold only selects again.
-    pub fn new(sample: &Arc<Sample>, recipe: &Recipe, earlier: Option<&Self>) -> Result<Self, Problem> {
+    pub fn new(sample: &Arc<Sample>, recipe: &Recipe, frame: usize, earlier: Option<&Self>) -> Result<Self, Problem> {
+        let detected = sample.frames.get(frame).unwrap_or_else(|| {
+            let is_foreign = sample.found.as_ref().is_some_and(|found| found.detector != detector_id());
+            let remedy = if is_foreign { "The others are by another detector: measure it again" } else { "Analyse it" };
+            Err(Problem::file(&sample.path, "this frame has not been measured", remedy))
+        });
+        Self::of(sample, recipe, (frame, detected?), earlier)
+    }
+
+    /// The same frame with other settings.
+    pub fn under(&self, sample: &Arc<Sample>, recipe: &Recipe) -> Result<Self, Problem> {
+        Self::of(sample, recipe, (self.frame, self.detected.clone()), Some(self))
+    }
+
+    /// For a frame that the sample need not hold.
+    pub fn of(
+        sample: &Arc<Sample>,
+        recipe: &Recipe,
+        (frame, detected): (usize, Arc<Detected>),
+        earlier: Option<&Self>,
+    ) -> Result<Self, Problem> {
         let refuse = |cause: &str, remedy| Problem::file(&sample.path, cause, remedy);
         let found = sample.found.clone().ok_or_else(|| refuse("it has not been measured", "Wait for the detector"))?;
         let scale = sample.scale(recipe);
@@ -39,42 +66,58 @@ impl Measurement {
                 "Move or remove some of the region's shapes",
             ));
         }
+        let (corrections, lesson) = (sample.corrections.of(frame), usable_lesson(recipe, &found));
         let earlier = earlier.filter(|earlier| {
-            earlier.found == found
+            Arc::ptr_eq(&earlier.detected, &detected)
                 && earlier.recipe.edge_rule == recipe.edge_rule
-                && earlier.recipe.lesson == recipe.lesson
-                && earlier.sample.corrections == sample.corrections
+                && earlier.lesson() == lesson
+                && earlier.corrections() == corrections
+                && stuck(&earlier.sample) == stuck(sample)
         });
-        let candidates = match earlier {
-            Some(earlier) => earlier.selection.candidates().clone(),
-            None => {
-                let untaught = analysis::candidates(&found.bubbles, &sample.corrections, &area, recipe.edge_rule);
-                match &recipe.lesson {
-                    Some(lesson) if lesson.detector == found.detector => analysis::rescored(&untaught, lesson),
-                    _ => untaught,
-                }
+        let afresh = || {
+            let mut candidates = analysis::candidates(&detected.bubbles, corrections, &area, recipe.edge_rule);
+            if let Some(lesson) = lesson {
+                candidates = analysis::rescored(&candidates, lesson);
             }
+            stuck(sample).map_or_else(|| candidates.clone(), |stuck| analysis::mark_stuck(&candidates, stuck))
         };
-        let selection = Selection::new(candidates, limits);
-        Ok(Self {
-            sample: sample.clone(),
-            recipe: recipe.clone(),
-            found,
-            scale,
-            area,
-            selection,
-            summary: OnceLock::new(),
-        })
+        let selection =
+            Selection::new(earlier.map_or_else(afresh, |earlier| earlier.selection.candidates().clone()), limits);
+        let (sample, recipe, links, summary) = (sample.clone(), recipe.clone(), Vec::new(), OnceLock::new());
+        Ok(Self { sample, recipe, found, frame, detected, scale, area, selection, links, summary })
+    }
+
+    pub fn corrections(&self) -> &[Correction] {
+        self.sample.corrections.of(self.frame)
+    }
+
+    /// The one that its scores follow.
+    pub fn lesson(&self) -> Option<&Arc<Lesson>> {
+        usable_lesson(&self.recipe, &self.found)
+    }
+
+    /// The file that holds the frame.
+    pub fn source(&self, frame: usize) -> Cow<'_, Path> {
+        self.found
+            .reel
+            .stills
+            .get(frame)
+            .map_or(Cow::Borrowed(&self.sample.path), |name| self.sample.path.join(name).into())
+    }
+
+    /// In seconds from the clip's first frame.
+    pub fn time(&self) -> Option<f64> {
+        self.sample.clip.clock.time(&self.found.reel, self.frame)
     }
 
     /// About its files and its recipe. Those about its statistics are the summary's.
     pub fn warnings(&self) -> Vec<Problem> {
-        let foreign_lesson = self.recipe.lesson.as_ref().filter(|lesson| lesson.detector != self.found.detector);
+        let foreign_lesson = self.recipe.lesson.as_ref().filter(|_| self.lesson().is_none());
         let unused = foreign_lesson.map(|lesson| {
             let cause = format!("the recipe's lesson is for another detector, {}, and is not used", lesson.detector);
             Problem::file(&self.sample.path, cause, "Learn from the corrections again, or forget the lesson")
         });
-        self.found.warnings.iter().cloned().chain(unused).collect()
+        self.found.warnings.iter().chain(&self.detected.warning).cloned().chain(unused).collect()
     }
 
     pub fn um_per_px(&self) -> Option<f64> {
@@ -85,33 +128,21 @@ impl Measurement {
         Measure::new(self.um_per_px(), self.recipe.display.unit)
     }
 
-    fn part(&self) -> Part<'_> {
-        Part { selection: &self.selection, square_pixels: self.area.square_pixels(), um_per_px: self.um_per_px() }
+    pub(super) fn part(&self, progress: Option<f32>) -> Part<'_> {
+        Part { selection: &self.selection, area: &self.area, um_per_px: self.um_per_px(), progress }
     }
 
-    /// Worked out when first asked for: a list of samples needs only their counts.
+    /// Of this frame alone. It is worked out when first asked for: a list of samples needs only their counts.
     pub fn summary(&self) -> &Summary {
-        self.summary.get_or_init(|| Summary::of(self.part(), &self.recipe))
-    }
-
-    /// Of samples that share a recipe. It is `Ok(None)` for none at all.
-    pub fn pooled(measurements: &[Arc<Self>]) -> Result<Option<Summary>, Problem> {
-        let Some(first) = measurements.first() else { return Ok(None) };
-        let parts: Vec<_> = measurements.iter().map(|measurement| measurement.part()).collect();
-        Summary::pooled(&parts, &first.recipe).map(Some).ok_or_else(|| {
-            let unscaled = measurements.iter().find(|measurement| measurement.scale.is_none()).unwrap_or(first);
-            Problem::file(
-                &unscaled.sample.path,
-                "it has no scale and others have one, so the samples are not pooled",
-                "Give each a scale",
-            )
-        })
+        self.summary
+            .get_or_init(|| Summary::of(&Tally::of(self.part(None), self.recipe.thresholds.min_score), &self.recipe))
     }
 }
 
-impl Study {
-    /// One for each sample, in order.
-    pub fn measurements(&self) -> impl Iterator<Item = Result<Measurement, Problem>> {
-        self.samples.iter().map(|sample| Measurement::new(sample, &self.recipe, None))
-    }
+fn usable_lesson<'a>(recipe: &'a Recipe, found: &Found) -> Option<&'a Arc<Lesson>> {
+    recipe.lesson.as_ref().filter(|lesson| lesson.detector == found.detector)
+}
+
+fn stuck(sample: &Sample) -> Option<&[Outline]> {
+    sample.frames.stuck.as_deref().filter(|_| sample.clip.leaves_out_stuck)
 }

@@ -21,6 +21,8 @@ pub struct Preferences {
     pub recent: Vec<PathBuf>,
     /// By the name of the lens.
     pub scales: BTreeMap<String, Scale>,
+    /// Where ffmpeg is, if it is not on the PATH.
+    pub ffmpeg: Option<PathBuf>,
 }
 
 impl Preferences {

@@ -13,7 +13,7 @@ const HEADING: &str = "\
 # A Bubblescope recipe. A key that is left out has its default.
 # A length is text with its unit, such as \"50 um\", \"1.5 mm\" or \"12 px\".
 # channel: brightness, red, green or blue. edge_rule: whole, centre or all.
-# Also here: um_per_px and depth. Under [thresholds]: min_diameter and max_diameter.
+# Also here: um_per_px, depth and release_level. Under [thresholds]: min_diameter and max_diameter.
 # A [lesson] is learned from corrections. Delete it whole or leave it as it is.
 ";
 

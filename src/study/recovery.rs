@@ -5,6 +5,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::study_file::write_study;
 use super::{Study, open_study, write_file};
@@ -14,6 +15,8 @@ const LOCK: &str = "lock";
 const STUDY: &str = "autosave.bubblestudy";
 /// Holds the path of the file that the work belongs to, if it has one.
 const HOME: &str = "home.txt";
+/// Of a clip. More would take long to write every few seconds, and can be detected again.
+const MOST_CANDIDATES: usize = 50_000;
 
 pub struct Recovery {
     folder: PathBuf,
@@ -48,7 +51,11 @@ impl Recovery {
         write_file(&self.folder.join(HOME), &[], |out| {
             out.write_all(home.unwrap_or(Path::new("")).to_string_lossy().as_bytes())
         })?;
-        write_study(&self.folder.join(STUDY), study)
+        let mut study = study.clone();
+        for clip in study.samples.iter_mut().filter(|one| one.is_clip() && one.frames.candidates() > MOST_CANDIDATES) {
+            Arc::make_mut(clip).frames = Arc::default();
+        }
+        write_study(&self.folder.join(STUDY), &study)
     }
 
     pub fn discard(self) {

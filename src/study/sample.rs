@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Bubble, Channel, Correction, Details, Patch, Problem, Recipe, Scale};
+use super::{Found, Frames, Preparation};
+use crate::model::{Clip, Corrections, Details, Patch, Recipe, Scale};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Study {
@@ -20,44 +21,50 @@ pub struct Study {
 #[serde(deny_unknown_fields)]
 pub struct Sample {
     pub path: PathBuf,
+    /// A still's place in the folder that it was opened with, from 0.
+    pub number: usize,
     pub details: Details,
     pub scale: Option<Scale>,
     pub region: Vec<Patch>,
     /// A photo with no bubbles.
     pub background: Option<PathBuf>,
-    pub corrections: Vec<Correction>,
+    pub clip: Clip,
+    pub corrections: Corrections,
     pub found: Option<Arc<Found>>,
+    /// They belong to `found`, and go when it goes.
+    pub frames: Arc<Frames>,
 }
 
-/// What the detector found, and all that it was found with.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Found {
-    pub frame_size: [usize; 2],
-    pub sha256: String,
-    pub preparation: Preparation,
-    pub background_sha256: Option<String>,
-    pub detector: String,
-    pub engine: String,
-    pub warnings: Vec<Problem>,
-    pub bubbles: Vec<Bubble>,
-}
-
-// No float in them is NaN. With `Eq`, comparing two `Arc`s of one value looks at the pointers alone.
+// As for `Found`.
 impl Eq for Sample {}
-impl Eq for Found {}
-
-/// The only settings that need a new detection.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Preparation {
-    pub channel: Channel,
-    pub background: Option<PathBuf>,
-}
 
 impl Sample {
     pub fn new(path: PathBuf) -> Self {
         Self { path, ..Self::default() }
+    }
+
+    pub fn is_clip(&self) -> bool {
+        self.found.as_ref().is_some_and(|found| found.is_clip())
+    }
+
+    pub fn start_afresh(&mut self, found: Option<Arc<Found>>) {
+        (self.found, self.frames) = (found, Arc::default());
+    }
+
+    /// How many of the frames in its range have a result, and how many there are.
+    pub fn progress(&self) -> [usize; 2] {
+        let Some(Found { reel, .. }) = self.found.as_deref() else { return [0, 1] };
+        let done = self.frames.numbers().into_iter().filter(|&frame| self.clip.place_of(reel, frame).is_some());
+        [done.count(), self.clip.frames(reel).len()]
+    }
+
+    pub fn lacks_stuck(&self) -> bool {
+        self.clip.leaves_out_stuck && self.is_clip() && self.frames.stuck.is_none()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        let [done, all] = self.progress();
+        done == all && !self.lacks_stuck()
     }
 
     pub fn file_name(&self) -> String {
@@ -66,6 +73,11 @@ impl Sample {
 
     pub fn name(&self) -> String {
         if self.details.name.trim().is_empty() { self.file_name() } else { self.details.name.clone() }
+    }
+
+    /// With the frame, for a clip.
+    pub fn name_at(&self, frame: usize) -> String {
+        if self.is_clip() { format!("{}, frame {frame}", self.name()) } else { self.name() }
     }
 
     pub fn preparation(&self, recipe: &Recipe) -> Preparation {
@@ -78,9 +90,10 @@ impl Sample {
         self.found.as_ref().filter(|found| fits(&found.preparation))
     }
 
-    /// Its own, or else the recipe's.
+    /// Its own, or else the recipe's, or else its file's.
     pub fn scale(&self, recipe: &Recipe) -> Option<Scale> {
-        self.scale.clone().or_else(|| Scale::new(recipe.um_per_px?, "From the recipe"))
+        let of_recipe = || Scale::new(recipe.um_per_px?, "From the recipe");
+        self.scale.clone().or_else(of_recipe).or_else(|| self.found.as_ref()?.scale.clone())
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
@@ -115,11 +128,31 @@ impl Study {
         self.samples.iter().flat_map(|sample| sample.inputs()).cloned().collect()
     }
 
+    /// What teaching and validation look at: each still, and each clip's corrected frames, or else its first.
+    pub fn reviewed_frames(&self) -> impl Iterator<Item = (&Arc<Sample>, usize)> {
+        self.samples.iter().flat_map(|sample| {
+            let first = sample.corrections.is_empty().then(|| sample.frames.numbers().first().copied().unwrap_or(0));
+            sample.corrections.frames().chain(first).map(move |frame| (sample, frame))
+        })
+    }
+
     /// Whether it holds anything that opening the same photos again would not give.
     pub fn holds_work(&self) -> bool {
         let is_untouched = |sample: &Sample| {
-            let Sample { path: _, found: _, details, scale, region, background, corrections } = sample;
+            let Sample {
+                path: _,
+                number: _,
+                found: _,
+                frames: _,
+                details,
+                scale,
+                region,
+                background,
+                clip,
+                corrections,
+            } = sample;
             *details == Details::default()
+                && *clip == Clip::default()
                 && scale.is_none()
                 && region.is_empty()
                 && background.is_none()

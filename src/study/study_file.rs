@@ -4,7 +4,8 @@
 //! moved, also to another system. Its old folder is stored too, in case the file moved alone.
 
 use std::collections::HashSet;
-use std::io;
+use std::fs::File;
+use std::io::{self, BufReader, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,8 +18,10 @@ use super::{AtomicFile, Sample, Study};
 use crate::model::{MAX_PIXELS, Problem, Recipe};
 use crate::source;
 
-/// About five million candidates.
-const MOST_MEBIBYTES: u64 = 1024;
+/// About nine million candidates.
+const MOST_MEBIBYTES: u64 = 2048;
+/// A larger study is read as it streams in, and must be UTF-8, as we write it.
+const MOST_EDITED_MEBIBYTES: u64 = 64;
 const REMEDY: &str = "Open a backup, or correct that line in a text editor";
 
 #[derive(Serialize, Deserialize)]
@@ -40,26 +43,48 @@ fn folder_of(path: &Path) -> PathBuf {
     absolute(path).parent().map(Path::to_owned).unwrap_or_default()
 }
 
-pub fn open_study(path: &Path) -> Result<Study, Problem> {
+fn is_large(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| (MOST_EDITED_MEBIBYTES << 20..=MOST_MEBIBYTES << 20).contains(&file.len()))
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {
+    if !is_large(path) {
+        return parse(path, &source::read_text(path, MOST_MEBIBYTES)?);
+    }
+    let file = File::open(path).map_err(|error| Problem::reading(path, &error))?;
+    serde_json::from_reader(BufReader::new(file)).map_err(|error| fault(path, &error))
+}
+
+/// That it is whole JSON, in a format that we know.
+fn check_header(path: &Path) -> Result<(), Problem> {
     #[derive(Deserialize)]
     struct Header {
         bubblescope_study: u32,
     }
-    let text = source::read_text(path, MOST_MEBIBYTES)?;
-    check_format(path, parse::<Header>(path, &text)?.bubblescope_study)?;
-    let file: StudyFile = parse(path, &text)?;
+    check_format(path, read::<Header>(path)?.bubblescope_study)
+}
+
+pub fn open_study(path: &Path) -> Result<Study, Problem> {
+    // A newer format explains every other fault.
+    let file: StudyFile = read(path).or_else(|problem| check_header(path).and(Err(problem)))?;
+    check_format(path, file.bubblescope_study)?;
 
     let folders = [folder_of(path), PathBuf::from(file.folder)];
     let find = |stored: &Path| {
         let [here, before] = folders.each_ref().map(|folder| folder.join(stored).clean());
-        if !here.exists() && before.exists() { before } else { here }
+        if !source::file_of(&here).exists() && source::file_of(&before).exists() { before } else { here }
     };
     let samples: Vec<_> = file.samples.iter().map(|sample| Arc::new(sample.with_paths(find))).collect();
     let mut paths = HashSet::new();
     for sample in &samples {
         let [width, height] = sample.found.as_ref().map_or([1, 1], |found| found.frame_size);
-        if !paths.insert(&sample.path) || !(1..=MAX_PIXELS).contains(&(width.saturating_mul(height) as u64)) {
-            let cause = format!("its sample {} is listed twice, or with an impossible size", sample.file_name());
+        let has_sound_reel = sample.found.as_ref().is_none_or(|found| found.reel.is_sound());
+        if !paths.insert(&sample.path)
+            || !has_sound_reel
+            || !(1..=MAX_PIXELS).contains(&(width.saturating_mul(height) as u64))
+        {
+            let cause =
+                format!("its sample {} is listed twice, or with an impossible size or times", sample.file_name());
             return Err(Problem::file(path, cause, "Open a backup"));
         }
     }
@@ -67,19 +92,21 @@ pub fn open_study(path: &Path) -> Result<Study, Problem> {
 }
 
 pub(super) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problem> {
-    serde_json::from_str(text).map_err(|error| {
-        let message = error.to_string();
-        let message = if error.is_eof() {
-            "the file ends too early"
-        } else {
-            message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what)
-        };
-        fault_in_line(path, error.line(), message, REMEDY)
-    })
+    serde_json::from_str(text).map_err(|error| fault(path, &error))
+}
+
+fn fault(path: &Path, error: &serde_json::Error) -> Problem {
+    let message = error.to_string();
+    let message = if error.is_eof() {
+        "the file ends too early"
+    } else {
+        message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what)
+    };
+    fault_in_line(path, error.line(), message, REMEDY)
 }
 
 pub fn save_study(path: &Path, study: &Study) -> Result<(), Problem> {
-    check_replaceable(path, open_study)?;
+    check_replaceable(path, |path| if is_large(path) { check_header(path) } else { open_study(path).map(drop) })?;
     write_study(path, study)
 }
 
@@ -96,12 +123,35 @@ pub(super) fn write_study(path: &Path, study: &Study) -> Result<(), Problem> {
             .map(|sample| sample.with_paths(|path| relative(&absolute(path), &folder)))
             .collect(),
     };
-    let text = serde_json::to_string_pretty(&file).map_err(|error| Problem::writing(path, &io::Error::other(error)))?;
-    if text.len() as u64 >= MOST_MEBIBYTES << 20 {
-        let cause = format!("it would pass the limit of {MOST_MEBIBYTES} MiB");
-        return Err(Problem::file(path, cause, "Remove some samples, and keep them in a study of their own"));
+    let mut room = Some(MOST_MEBIBYTES << 20);
+    let written = AtomicFile::replacing(path)?.fill(path, |out| {
+        let mut out = Limited { out, room: &mut room };
+        serde_json::to_writer_pretty(&mut out, &file)?;
+        writeln!(out)
+    });
+    let cause = format!("it would pass the limit of {MOST_MEBIBYTES} MiB");
+    room.map_or(
+        Err(Problem::file(path, cause, "Keep some samples in a study of their own, or analyse fewer frames")),
+        |_| written,
+    )
+}
+
+struct Limited<'a> {
+    out: &'a mut dyn Write,
+    /// In bytes. `None` once it was passed.
+    room: &'a mut Option<u64>,
+}
+
+impl Write for Limited<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        *self.room = self.room.and_then(|room| room.checked_sub(bytes.len() as u64));
+        self.room.ok_or(io::ErrorKind::FileTooLarge)?;
+        self.out.write_all(bytes).map(|()| bytes.len())
     }
-    AtomicFile::replacing(path)?.fill(path, |out| writeln!(out, "{text}"))
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }
 
 /// A path on another drive stays as it is.

@@ -1,7 +1,7 @@
 //! Gathers a study's corrections for a lesson, and works out what that lesson would change.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Measurement, Study};
@@ -12,7 +12,8 @@ use crate::model::{Bubble, CorrectionKind, Lesson, Outline, Quantity, Recipe};
 /// A lesson that is not applied yet.
 pub struct Proposal {
     pub lesson: Arc<Lesson>,
-    pub effects: HashMap<PathBuf, Effect>,
+    /// By sample and frame.
+    effects: HashMap<(PathBuf, usize), Effect>,
 }
 
 /// On one sample's counted bubbles.
@@ -21,12 +22,14 @@ pub struct Effect {
     pub kept: Vec<Outline>,
     pub added: Vec<Outline>,
     pub dropped: Vec<Outline>,
+    pub cut: Vec<Outline>,
 }
 
 impl Proposal {
     pub fn new(study: &Study) -> Result<Self, Declined> {
-        let measurements: Vec<_> = study.measurements().filter_map(Result::ok).collect();
-        let corrected = || measurements.iter().filter(|one| !one.sample.corrections.is_empty());
+        let measure = |(sample, frame)| Measurement::new(sample, &study.recipe, frame, None).ok();
+        let measurements: Vec<_> = study.reviewed_frames().filter_map(measure).collect();
+        let corrected = || measurements.iter().filter(|one| !one.corrections().is_empty());
         // A study from an earlier release is taught for the results that it holds.
         let is_ours = |one: &&Measurement| one.found.detector == detector_id();
         let detector = corrected().find(is_ours).or(corrected().next()).map_or("", |one| &one.found.detector);
@@ -35,10 +38,14 @@ impl Proposal {
 
         let taught = Recipe { lesson: Some(lesson.clone()), ..study.recipe.clone() };
         let effects = measurements.iter().filter_map(|before| {
-            let after = Measurement::new(&before.sample, &taught, Some(before)).ok()?;
-            Some((before.sample.path.clone(), Effect::between(before, &after)))
+            let after = before.under(&before.sample, &taught).ok()?;
+            Some(((before.sample.path.clone(), before.frame), Effect::between(before, &after)))
         });
         Ok(Self { effects: effects.collect(), lesson })
+    }
+
+    pub fn effect(&self, sample: &Path, frame: usize) -> Option<&Effect> {
+        self.effects.get(&(sample.to_owned(), frame))
     }
 
     /// The bubbles that it would add, and drop, in all samples.
@@ -57,6 +64,7 @@ impl Effect {
                 [true, true] => effect.kept.push(candidate.bubble.outline),
                 [false, true] => effect.added.push(candidate.bubble.outline),
                 [true, false] => effect.dropped.push(candidate.bubble.outline),
+                [false, false] if *new == Verdict::Cut => effect.cut.push(candidate.bubble.outline),
                 [false, false] => {}
             }
         }
@@ -66,7 +74,7 @@ impl Effect {
 
 fn cases(measurement: &Measurement) -> impl Iterator<Item = Case> {
     // No change of scores finds one that the detector never proposed, but it speaks for those that look like it.
-    let by_hand = measurement.selection.candidates()[measurement.found.bubbles.len()..].iter();
+    let by_hand = measurement.selection.candidates()[measurement.detected.bubbles.len()..].iter();
     let added = by_hand.filter(|one| one.correction_kind() == Some(CorrectionKind::Added)).map(|one| Case {
         bubble: Bubble { score: SCORE_FLOOR, ..one.bubble },
         is_kept: true,
@@ -78,20 +86,23 @@ fn cases(measurement: &Measurement) -> impl Iterator<Item = Case> {
 fn proposed_cases(measurement: &Measurement) -> impl Iterator<Item = Case> {
     let mut limits = *measurement.selection.limits();
     let min_score = std::mem::take(&mut limits[Quantity::Score as usize][0]);
-    measurement.found.bubbles.iter().zip(measurement.selection.candidates().iter()).filter_map(move |(&bubble, now)| {
-        let as_found =
-            Candidate { correction: None, values: Quantity::ALL.map(|quantity| quantity.of(&bubble)), ..*now };
-        let verdict = Verdict::of(&as_found, &limits);
-        match now.correction_kind() {
-            _ if !verdict.has_row() => None,
-            // Nobody corrects what is not counted.
-            None if verdict == Verdict::Cut => None,
-            None => Some(Case { bubble, is_kept: now.value(Quantity::Score) >= min_score, is_corrected: false }),
-            Some(CorrectionKind::Deleted) => Some(Case { bubble, is_kept: false, is_corrected: true }),
-            Some(kind) => {
-                let is_corrected = kind == CorrectionKind::Restored || bubble.score < min_score;
-                Some(Case { bubble, is_kept: true, is_corrected })
+    measurement.detected.bubbles.iter().zip(measurement.selection.candidates().iter()).filter_map(
+        move |(&bubble, now)| {
+            let as_found =
+                Candidate { correction: None, values: Quantity::ALL.map(|quantity| quantity.of(&bubble)), ..*now };
+            let verdict = Verdict::of(&as_found, &limits);
+            match now.correction_kind() {
+                _ if !verdict.has_row() => None,
+                // Nobody corrects what is not counted.
+                None if verdict == Verdict::Cut => None,
+                // By the detector's own score, so that the same corrections always give the same lesson.
+                None => Some(Case { bubble, is_kept: bubble.score >= min_score, is_corrected: false }),
+                Some(CorrectionKind::Deleted) => Some(Case { bubble, is_kept: false, is_corrected: true }),
+                Some(kind) => {
+                    let is_corrected = kind == CorrectionKind::Restored || bubble.score < min_score;
+                    Some(Case { bubble, is_kept: true, is_corrected })
+                }
             }
-        }
-    })
+        },
+    )
 }

@@ -8,7 +8,9 @@ use fastrand::Rng;
 
 use super::*;
 use crate::analysis::Verdict;
-use crate::model::{Bubble, EdgeRule, Length, Outline, Patch, Quantity, Scale, Shape, Stretch, Unit};
+use crate::model::{
+    Bubble, Clock, EdgeRule, Length, Level, Outline, Patch, Quantity, Reel, Scale, Shape, Stretch, Unit,
+};
 
 const TEXTS: [&str; 5] = ["", "زيت هيدروليكي", "液压油 46", "=1+1", "two\n\"lines\"\\"];
 
@@ -31,8 +33,13 @@ fn bubble(random: &mut Rng) -> Bubble {
 
 fn sample(path: PathBuf, random: &mut Rng) -> Arc<Sample> {
     let found =
-        Found { frame_size: [300, 200], bubbles: (0..30).map(|_| bubble(random)).collect(), ..Found::default() };
-    Arc::new(Sample { found: Some(Arc::new(found)), ..Sample::new(path) })
+        Found { frame_size: [300, 200], reel: Reel::at_rate(random.usize(1..4), 30.0, "its rate"), ..Found::default() };
+    let mut frames = Frames::default();
+    frames.insert(
+        0,
+        Ok(Arc::new(Detected { bubbles: (0..30).map(|_| bubble(random)).collect(), ..Detected::default() })),
+    );
+    Arc::new(Sample { found: Some(Arc::new(found)), frames: Arc::new(frames), ..Sample::new(path) })
 }
 
 fn study(folder: &Path, random: &mut Rng) -> Study {
@@ -46,7 +53,7 @@ fn study(folder: &Path, random: &mut Rng) -> Study {
 
 fn edit_at_random(study: &mut Study, folder: &Path, random: &mut Rng) {
     let index = random.usize(..study.samples.len());
-    let measurement = Measurement::new(&study.samples[index], &study.recipe, None).ok();
+    let measurement = Measurement::new(&study.samples[index], &study.recipe, 0, None).ok();
     let some: Vec<_> = measurement
         .iter()
         .flat_map(|m| m.selection.candidates().iter().copied())
@@ -55,11 +62,11 @@ fn edit_at_random(study: &mut Study, folder: &Path, random: &mut Rng) {
     let (recipe, sample) = (&mut study.recipe, Arc::make_mut(&mut study.samples[index]));
     let (text, point) =
         (TEXTS[random.usize(..TEXTS.len())], |random: &mut Rng| [300.0 * random.f32(), 200.0 * random.f32()]);
-    match random.u8(..15) {
-        0 => sample.add_bubble(bubble(random)),
-        1 => sample.delete_bubbles(&some),
-        2 => measurement.iter().for_each(|m| sample.restore_bubbles(&some, m.selection.limits())),
-        3 => some.iter().take(1).for_each(|one| sample.reshape_bubble(one, bubble(random).outline)),
+    match random.u8(..17) {
+        0 => sample.add_bubble(0, bubble(random)),
+        1 => sample.delete_bubbles(0, &some),
+        2 => measurement.iter().for_each(|m| sample.restore_bubbles(0, &some, m.selection.limits())),
+        3 => some.iter().take(1).for_each(|one| sample.reshape_bubble(0, one, bubble(random).outline)),
         4 => sample.scale = Scale::new(10.0 * random.f64(), text),
         5 => sample
             .region
@@ -82,6 +89,8 @@ fn edit_at_random(study: &mut Study, folder: &Path, random: &mut Rng) {
             (recipe.display.stretch, recipe.display.colour_by) =
                 (Stretch::Levels([random.f64() / 2.0, 0.9]), Some(Quantity::Score))
         }
+        14 => (sample.clip.clock, sample.clip.is_tracked) = (Clock::Interval(0.1 + random.f64()), true),
+        15 => recipe.release_level = Some(Level::PercentOfStart(1.0 + random.f64())),
         13 if study.samples.len() > 1 => drop(study.samples.remove(index)),
         _ => study.samples.push(self::sample(folder.join(format!("{}.png", random.u64(..))), random)),
     }
@@ -115,7 +124,7 @@ fn any_run_of_edits_undone_gives_the_start_and_redone_gives_the_end() {
 fn a_result_that_arrives_is_no_step_and_outlives_undo() {
     let mut history = History::new(Study { samples: vec![Arc::new(Sample::new("a.png".into()))], ..Study::default() });
     history.edit("the threshold", |study| study.recipe.thresholds.min_score = 0.9);
-    history.set_result(Path::new("a.png"), Arc::default());
+    history.add_result(Path::new("a.png"), |sample| sample.start_afresh(Some(Arc::default())));
     history.undo();
     assert!(history.next_undo().is_none() && history.study().samples[0].found.is_some());
 }
@@ -140,27 +149,27 @@ fn corrections_hold_under_any_thresholds() {
     let mut random = Rng::with_seed(5);
     let (mut sample, mut recipe) =
         (sample("a.png".into(), &mut random), crate::model::Recipe { edge_rule: EdgeRule::All, ..Default::default() });
-    let before = Measurement::new(&sample, &recipe, None).unwrap();
+    let before = Measurement::new(&sample, &recipe, 0, None).unwrap();
     let [counted, left_out] = [true, false]
         .map(|has_row| before.selection.verdicts().iter().position(|one| one.has_row() == has_row).unwrap());
     let (candidates, edited) = (before.selection.candidates(), Arc::make_mut(&mut sample));
-    edited.delete_bubbles(&[candidates[counted]]);
-    edited.restore_bubbles(&[candidates[left_out]], before.selection.limits());
-    edited.add_bubble(Bubble { outline: Outline::circle(150.0, 100.0, 40.0), ..Bubble::default() });
+    edited.delete_bubbles(0, &[candidates[counted]]);
+    edited.restore_bubbles(0, &[candidates[left_out]], before.selection.limits());
+    edited.add_bubble(0, Bubble { outline: Outline::circle(150.0, 100.0, 40.0), ..Bubble::default() });
     for min_score in [0.0, 0.5, 1.0] {
         recipe.thresholds.min_score = min_score;
-        let after = Measurement::new(&sample, &recipe, Some(&before)).unwrap();
+        let after = Measurement::new(&sample, &recipe, 0, Some(&before)).unwrap();
         assert_eq!(
             [counted, left_out, 30].map(|index| after.selection.verdicts()[index]),
             [Verdict::Deleted, Verdict::Counted, Verdict::Counted]
         );
     }
 
-    let now = Measurement::new(&sample, &recipe, None).unwrap();
+    let now = Measurement::new(&sample, &recipe, 0, None).unwrap();
     let edited = Arc::make_mut(&mut sample);
-    edited.delete_bubbles(&[now.selection.candidates()[30]]);
-    edited.restore_bubbles(&[now.selection.candidates()[counted]], before.selection.limits());
-    assert_eq!(edited.corrections.len(), 1, "taking a correction back leaves none");
+    edited.delete_bubbles(0, &[now.selection.candidates()[30]]);
+    edited.restore_bubbles(0, &[now.selection.candidates()[counted]], before.selection.limits());
+    assert_eq!(edited.corrections.count(), 1, "taking a correction back leaves none");
 }
 
 #[test]
@@ -176,9 +185,10 @@ fn no_damage_to_a_study_makes_opening_or_measuring_panic() {
         text.replace_range(place..=place, ["e30", "99999999", "0e-", "\"", "-", "0"][random.usize(..6)]);
         fs::write(&path, text).unwrap();
         for study in open_study(&path).iter() {
-            let measurements =
-                study.samples.iter().filter_map(|sample| Measurement::new(sample, &study.recipe, None).ok());
-            opened += usize::from(measurements.map(|measurement| measurement.summary().count).sum::<usize>() > 0);
+            let findings = study.samples.iter().filter_map(|sample| {
+                Findings::follow(sample, &study.recipe, |_| Ok::<_, crate::model::Problem>(())).ok()
+            });
+            opened += usize::from(findings.map(|findings| findings.sums().count).sum::<usize>() > 0);
         }
     }
     assert!((30..290).contains(&opened), "{opened}");

@@ -1,9 +1,9 @@
-//! What a sample is validated against: a truth file beside its photo, or else the user's own corrections.
+//! What a sample is validated against: a truth file beside its photo, or the user's own corrections.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Measurement, Sample};
+use super::{Measurement, Sample, Study};
 use crate::analysis::{Comparison, Entry, Verdict};
 use crate::model::{MAX_PIXELS, Outline, Problem, Quantity, parse_number};
 use crate::source;
@@ -13,30 +13,53 @@ const REMEDY: &str = "Give it a header with x, y and r, in pixels, and a row for
 /// Our own export's names serve too.
 const COLUMNS: [[&str; 2]; 3] = [["x", "x_px"], ["y", "y_px"], ["r", "radius_px"]];
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Truth {
+    Files,
+    Corrections,
+}
+
+impl Truth {
+    /// Corrections, if there are any and no photo has a truth file.
+    pub fn likeliest(study: &Study) -> Self {
+        let has_files = study.samples.iter().any(|sample| truth_path(sample).exists());
+        let is_corrected = study.samples.iter().any(|sample| !sample.corrections.is_empty());
+        if is_corrected && !has_files { Self::Corrections } else { Self::Files }
+    }
+}
+
+fn truth_path(sample: &Sample) -> PathBuf {
+    sample.path.with_extension("csv")
+}
+
 pub struct Validation {
     /// With no corrections: the detector and the recipe alone.
     pub uncorrected: Measurement,
     pub comparison: Comparison,
-    pub is_against_corrections: bool,
 }
 
 impl Validation {
-    pub fn new(measurement: &Measurement) -> Result<Self, Problem> {
-        let sample = &measurement.sample;
-        let uncorrected = Arc::new(Sample { corrections: Vec::new(), ..Sample::clone(sample) });
-        let uncorrected = Measurement::new(&uncorrected, &measurement.recipe, Some(measurement))?;
-        let truth_path = sample.path.with_extension("csv");
-        let is_against_corrections = !truth_path.exists();
-        let known = if !is_against_corrections {
-            read_truth(&truth_path)?.into_iter().map(|outline| known_entry(measurement, outline)).collect()
-        } else if !sample.corrections.is_empty() {
-            entries(measurement)
-        } else {
-            let name = truth_path.file_name().unwrap_or_default().display();
-            let cause = format!("it has no corrections, and there is no {name} beside it");
-            return Err(Problem::file(&sample.path, cause, "Correct it in the window, or add that file"));
+    pub fn new(measurement: &Measurement, truth: Truth) -> Result<Self, Problem> {
+        let (sample, path) = (&measurement.sample, truth_path(&measurement.sample));
+        let refuse = |cause: &str, remedy| Err(Problem::file(&sample.path, cause, remedy));
+        let known = match truth {
+            Truth::Corrections if measurement.corrections().is_empty() => {
+                return refuse("it has no corrections", "Correct it in the window");
+            }
+            Truth::Corrections => entries(measurement),
+            Truth::Files if measurement.found.is_clip() => {
+                return refuse("truth files are for stills", "Correct some frames, and validate against that");
+            }
+            Truth::Files if !path.exists() => {
+                let cause = format!("there is no {} beside it", path.file_name().unwrap_or_default().display());
+                return refuse(&cause, "Add that file, or validate against corrections");
+            }
+            Truth::Files => read_truth(&path)?.into_iter().map(|outline| known_entry(measurement, outline)).collect(),
         };
-        Ok(Self { comparison: Comparison::new(&entries(&uncorrected), &known), uncorrected, is_against_corrections })
+        let uncorrected = Arc::new(Sample { corrections: Default::default(), ..Sample::clone(sample) });
+        let uncorrected = measurement.under(&uncorrected, &measurement.recipe)?;
+        Ok(Self { comparison: Comparison::new(&entries(&uncorrected), &known), uncorrected })
     }
 }
 

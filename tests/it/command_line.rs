@@ -88,7 +88,7 @@ fn a_broken_file_costs_the_others_nothing_and_is_never_a_count_of_zero() {
     lab.write("bad.png", "not a picture");
     let run = lab.run("detect bad.png good.png gone.png --json -");
     let run = run
-        .says(1, "error: bad.png: it is not a picture of a known kind. Save it as")
+        .says(1, "error: bad.png: it is not a picture or a video of a known kind. Save it as")
         .says(1, "error: gone.png: there is no such file.");
     assert_eq!(run.json()["summary"]["count"], 12);
     assert_eq!(run.json()["samples"].as_array().unwrap().len(), 1);

@@ -139,10 +139,8 @@ fn validate_counts_what_was_missed_and_what_was_extra() {
     let circles = scene.bubbles[2..].iter().chain(&[[80.0, 40.0, 4.0], [168.0, 60.0, 5.0]]);
     let rows = circles.map(|[x, y, radius]| format!("{radius};{x};{y}\r\n").replace('.', ","));
     lab.write("day/a.csv", format!("\u{feff}R;X;Y\r\n;;\r\n{}", rows.collect::<String>()));
-    let json = lab
-        .run("validate day --json --png misses")
-        .says(1, "error: day/b.png: it has no corrections, and there is no b.csv beside it")
-        .json();
+    let json =
+        lab.run("validate day --json --png misses").says(1, "error: day/b.png: there is no b.csv beside it").json();
     let summary = &json["summary"];
     assert_eq!([&summary["hits"], &summary["missed"], &summary["extra"]], [10, 1, 2]);
     assert!(summary["diameter_error_px"].as_f64().unwrap() < 0.1);

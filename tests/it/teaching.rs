@@ -39,6 +39,8 @@ fn a_lesson_is_previewed_applied_undone_and_serves_other_photos_through_the_reci
 
     let taught = lab.run("teach day.bubblestudy --save-recipe taught.toml").quiet();
     assert!(taught.out.contains("Learned from 20 corrections"));
+    assert!(taught.out.ends_with("0        0  in all\n"), "learning again from the same corrections changes nothing");
+    assert!(lab.run("detect day.bubblestudy").quiet().out.contains("taught by 20 corrections"));
     beads_and_bubbles(&lab, "c.png", 3);
     let table = lab.run("detect c.png --recipe taught.toml --csv -").quiet().table();
     assert_eq!(table.0.len(), 40);
@@ -61,7 +63,15 @@ fn the_window_validates_against_corrections_and_saves_the_misses() {
     gui.click("Validate…").wait_for("From 1 of 2 samples").sees("0.667").sees("0.800");
     gui.click("Save picture…").enter_path(&lab.path("misses.png")).wait_for("Saved");
     let picture = image::open(lab.path("misses.png")).unwrap().into_rgb8();
-    let [x, y, _] = Scene::grid(SIZE[0], SIZE[1], 1).bubbles[0];
-    assert!(matches!(picture[(x as u32, y as u32)].0, [180..=255, 0..150, 150..=255]));
-    gui.press(Modifiers::NONE, Key::PageDown).wait_for("there is no b.csv beside it");
+    let is_red = |(_, _, pixel): &(u32, u32, &image::Rgb<u8>)| matches!(pixel.0, [200..=255, 0..130, 0..130]);
+    let red_rows: Vec<_> = picture.enumerate_pixels().filter(is_red).map(|(_, y, _)| y).filter(|&y| y < 240).collect();
+    assert!(red_rows.len() > 200 && red_rows.iter().all(|&y| y < 80), "the beads, and they alone, are marked extra");
+    gui.press(Modifiers::NONE, Key::PageDown).wait_for("it has no corrections");
+    gui.click("Truth files").wait_for("there is no b.csv beside it");
+    lab.write("b.csv", "x,y,r\n");
+    gui.click("Read the truth files again").wait_for("From 1 of 2 samples. Against the truth file").sees("60");
+
+    gui.press(Modifiers::COMMAND, Key::S).enter_path(&lab.path("day")).wait_for("day.bubblestudy");
+    let run = lab.run("validate day.bubblestudy --against corrections --json").says(0, "b.png: it has no corrections");
+    assert_eq!(run.json()["summary"]["extra"], 20);
 }

@@ -103,10 +103,12 @@ fn a_dropped_folder_is_counted_and_a_broken_file_says_why() {
     lab.save("day/3.png", &Scene::grid(80, 80, 1));
     let mut gui = Gui::open(&lab, &[]);
     gui.drop_file(lab.path("day")).wait_for("3.png: 4").sees("12 bubbles");
-    assert!(gui.click("2.png: No result").sees("No result").shows("2.png: it is not a picture of a known kind"));
+    assert!(
+        gui.click("2.png: No result").sees("No result").shows("2.png: it is not a picture or a video of a known kind")
+    );
     gui.press(Modifiers::NONE, Key::PageDown).sees("4 bubbles");
 
-    gui.click("Export").click("Bubbles of all samples (CSV)…").click("Save").wait_for("without 1 sample that failed");
+    gui.click("Export").click("Bubbles of all samples (CSV)…").click("Save").wait_for("without 1 input that failed");
     assert_eq!(Table::parse(&lab.read("day/all-bubbles.csv")).0.len(), 16);
     lab.save("day/2.png", &Scene::grid(80, 40, 1));
     gui.click("2.png: No result").click("Measure again").wait_for("2.png: 2").sees("2 bubbles");
@@ -131,7 +133,7 @@ fn the_welcome_screen_opens_an_example_and_a_typed_path() {
     let mut gui = Gui::open(&lab, &[]);
     gui.click("Dark gear oil").wait_for(" bubbles").wait_for("1440 × 960 px").click("Edit").click("Remove sample");
     lab.photo("a.png");
-    gui.click("Open pictures…").enter_path(&lab.path("a.png")).wait_for("12 bubbles");
+    gui.click("Open pictures or videos…").enter_path(&lab.path("a.png")).wait_for("12 bubbles");
 }
 
 #[test]

@@ -98,7 +98,7 @@ pub fn colour_key(ui: &Ui, painter: &Painter, colouring: &Colouring) {
 
 pub fn group_key(ui: &Ui, painter: &Painter, groups: &[Group]) {
     const ROW: f32 = 18.0;
-    let area = plate(ui, painter, Align2::RIGHT_TOP, vec2(110.0, ROW * groups.len() as f32));
+    let area = plate(ui, painter, Align2::RIGHT_TOP, vec2(120.0, ROW * groups.len() as f32));
     for (row, &(mark, name, outlines)) in groups.iter().enumerate() {
         let (centre, text) =
             (area.min + vec2(6.0, ROW * (row as f32 + 0.5)), format!("{} {name}", grouped(outlines.len())));

@@ -24,7 +24,7 @@ pub fn candidate_at(
     radii.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
-pub fn card(ui: &mut Ui, measurement: &Measurement, index: usize) {
+pub fn card(ui: &mut Ui, measurement: &Measurement, index: usize, track: Option<String>) {
     let (candidate, verdict) = (&measurement.selection.candidates()[index], measurement.selection.verdicts()[index]);
     let bubble = &candidate.bubble;
     let by_hand = candidate
@@ -59,5 +59,10 @@ pub fn card(ui: &mut Ui, measurement: &Measurement, index: usize) {
         }
         ui.weak("Centre");
         ui.label(format!("x {:.1}  y {:.1}", bubble.outline.x, bubble.outline.y));
+        if let Some(track) = track {
+            ui.end_row();
+            ui.weak("Track");
+            ui.label(track);
+        }
     });
 }

@@ -5,6 +5,7 @@ mod hover;
 mod outlines;
 mod picture;
 mod surface;
+mod tracks;
 mod view;
 
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use eframe::egui::{
 use super::picked::Picked;
 use super::theme;
 use crate::analysis::Verdict;
-use crate::export::{Colouring, Group, Mark};
+use crate::export::{Colouring, Group, Mark, Trails};
 use crate::model::{Measure, Stretch};
 use crate::study::Measurement;
 use furniture::Shade;
@@ -37,7 +38,8 @@ pub struct Scene<'a> {
     pub picture: &'a Arc<Picture>,
     pub measurement: Option<&'a Measurement>,
     /// These are drawn in place of the measurement's outlines.
-    pub groups: Option<[Group<'a>; 3]>,
+    pub groups: Option<[Group<'a>; 4]>,
+    pub trails: Option<&'a Trails>,
     pub picked: &'a Picked,
     pub stretch: Stretch,
     /// For the scale bar.
@@ -95,6 +97,9 @@ impl Canvas {
                 self.paint_groups(&on_picture, groups, screen_from_image);
                 furniture::group_key(ui, &painter, groups);
             } else {
+                if let Some(trails) = scene.trails.filter(|_| self.shows_outlines) {
+                    tracks::paint(&on_picture, measurement, trails, screen_from_image);
+                }
                 self.paint_outlines(&on_picture, measurement, colouring.as_ref(), scene.picked, screen_from_image);
                 colouring.inspect(|colouring| furniture::colour_key(ui, &painter, colouring));
             }
@@ -154,8 +159,11 @@ impl Canvas {
         Some(index)
     }
 
-    pub fn show_values(surface: &Surface, measurement: &Measurement, index: usize) {
-        Tooltip::for_widget(&surface.response).at_pointer().gap(18.0).show(|ui| hover::card(ui, measurement, index));
+    pub fn show_values(surface: &Surface, measurement: &Measurement, index: usize, track: Option<String>) {
+        Tooltip::for_widget(&surface.response)
+            .at_pointer()
+            .gap(18.0)
+            .show(|ui| hover::card(ui, measurement, index, track));
     }
 
     fn navigate(&mut self, ui: &Ui, response: &Response, drag_pans: bool) {

@@ -84,7 +84,8 @@ pub fn paint_line(painter: &Painter, screen_from_image: TSTransform, outline: &O
 }
 
 pub fn paint_sign(painter: &Painter, screen_from_image: TSTransform, outline: &Outline, mark: Mark, pen: Pen) {
-    for &[u, v] in mark.sign() {
+    // It would hide a small bubble.
+    for &[u, v] in mark.sign().iter().filter(|_| outline.radius() * screen_from_image.scaling > 5.0) {
         let ends = [outline.point(u, v), outline.point(-u, -v)].map(|end| screen_from_image * Pos2::from(end));
         painter.line_segment(ends, Stroke::new(1.2, pen.colour));
     }

@@ -5,11 +5,13 @@
 use eframe::egui::{Button, Label, RichText, Sense, Ui, Vec2};
 use lucide_icons::Icon;
 
+use crate::analysis::{Per, Summary};
 use crate::app::canvas::paint_swatch;
 use crate::app::commands::Command;
 use crate::app::theme::{self, FIGURE_SIZE};
+use crate::app::video::{Figures, Scope};
+use crate::app::widgets;
 use crate::app::window::App;
-use crate::app::{results, widgets};
 use crate::detect::detector_id;
 use crate::export::{Mark, Wording};
 use crate::model::{counted, grouped};
@@ -19,12 +21,18 @@ const HEIGHT: f32 = 110.0;
 
 impl App {
     pub(in crate::app) fn headline(&mut self, ui: &mut Ui) {
+        self.scope_switch(ui);
         ui.scope(|ui| {
             ui.set_min_height(HEIGHT);
             ui.spacing_mut().item_spacing.y = 2.0;
-            match self.workspace.measurement(self.workspace.current_index()) {
+            match self
+                .figures()
+                .map(Ok)
+                .or_else(|| self.workspace.measurement(self.workspace.current_index())?.err().map(Err))
+            {
                 None => {
-                    ui.label(RichText::new("Counting…").weak().size(FIGURE_SIZE));
+                    let text = if self.scope() == Scope::Frame { "Counting…" } else { "Not analysed yet" };
+                    ui.label(RichText::new(text).weak().size(FIGURE_SIZE));
                 }
                 Some(Err(problem)) => {
                     ui.label(RichText::new("No result").weak().size(FIGURE_SIZE));
@@ -35,17 +43,32 @@ impl App {
                         );
                     }
                 }
-                Some(Ok(measurement)) => {
-                    figures(ui, &measurement);
-                    key(ui, &measurement);
-                    self.remarks(ui, &measurement);
+                Some(Ok(shown)) => {
+                    figures(ui, &shown.wording());
+                    match &shown {
+                        Figures::Frame(measurement) => key(ui, measurement),
+                        Figures::Clip(..) => basis(ui, shown.summary()),
+                    }
+                    self.remarks(ui, &shown);
                 }
             }
         });
     }
 
-    fn remarks(&mut self, ui: &mut Ui, measurement: &Measurement) {
-        let (palette, warnings) = (theme::palette(ui), results::warnings(measurement));
+    fn scope_switch(&mut self, ui: &mut Ui) {
+        let Some(sample) = self.workspace.current().filter(|sample| sample.is_clip()) else { return };
+        let (mut scope, is_tracked) = (self.scope(), sample.clip.is_tracked);
+        let scopes = [(Scope::Frame, "This frame"), (Scope::AllFrames, "All frames"), (Scope::Tracks, "Tracks")];
+        ui.horizontal(|ui| widgets::switch(ui, &mut scope, &scopes));
+        if scope != self.scope() {
+            self.video.scope = scope;
+            self.workspace
+                .edit_current("tracking", |sample| sample.clip.is_tracked = is_tracked || scope == Scope::Tracks);
+        }
+    }
+
+    fn remarks(&mut self, ui: &mut Ui, shown: &Figures) {
+        let (palette, warnings) = (theme::palette(ui), shown.warnings());
         if let Some((title, _)) = warnings.first() {
             let more = if warnings.len() > 1 { format!(" (+{})", warnings.len() - 1) } else { String::new() };
             let text = RichText::new(format!("{title}{more}")).color(palette.warning);
@@ -58,16 +81,25 @@ impl App {
         } else {
             ui.add_space(ui.spacing().interact_size.y + ui.spacing().item_spacing.y);
         }
-        if measurement.found.detector != detector_id() {
+        if shown.measurement().found.detector != detector_id() {
             widgets::row(ui, |ui| ui.weak("By another detector"), |ui| self.plain_button(ui, Command::MeasureAgain));
         }
     }
 }
 
-fn figures(ui: &mut Ui, measurement: &Measurement) {
-    const INTERVAL: &str = "The 95% interval: how much this would vary among like photos.";
-    let wording = Wording::of(measurement);
-    let count = RichText::new(counted(measurement.selection.count(), "bubble")).strong().size(FIGURE_SIZE);
+fn basis(ui: &mut Ui, summary: &Summary) {
+    let frames = counted(summary.frames, "frame");
+    let text = match summary.per {
+        Per::Track => format!("What passes in {frames}, each bubble once"),
+        Per::Frame | Per::Picture => format!("What is present, on average over {frames}"),
+    };
+    ui.add_space(4.0);
+    ui.horizontal(|ui| ui.add(Label::new(text).truncate()));
+}
+
+fn figures(ui: &mut Ui, wording: &Wording) {
+    const INTERVAL: &str = "The 95% interval: how much this would vary among like samples.";
+    let count = RichText::new(wording.count()).strong().size(FIGURE_SIZE);
     widgets::row(
         ui,
         |ui| ui.label(count),
@@ -106,7 +138,7 @@ fn key(ui: &mut Ui, measurement: &Measurement) {
             ),
             (
                 Mark::Corrected,
-                measurement.sample.corrections.len(),
+                measurement.corrections().len(),
                 "corrected",
                 "Added, deleted, restored or reshaped by hand.",
             ),

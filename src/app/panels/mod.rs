@@ -5,6 +5,7 @@ mod help;
 mod samples;
 mod stage;
 mod status_bar;
+mod timeline;
 mod tool_strip;
 mod top_bar;
 mod welcome;

@@ -1,16 +1,17 @@
 //! The list of open samples, each with its count.
 
 use eframe::egui::{
-    Image, Rect, RichText, Role, ScrollArea, Sense, TextStyle, TextWrapMode, Ui, Vec2, WidgetInfo, WidgetText, vec2,
+    Color32, Image, Rect, RichText, Role, ScrollArea, Sense, TextStyle, TextWrapMode, Ui, Vec2, WidgetInfo, WidgetText,
+    vec2,
 };
 
 use crate::app::commands::Command;
 use crate::app::dialogs::Purpose;
-use crate::app::theme::{self, CORNER};
+use crate::app::theme::{self, CORNER, Palette};
 use crate::app::widgets;
 use crate::app::window::App;
-use crate::model::counted;
-use crate::study::InputFault;
+use crate::model::{counted, grouped};
+use crate::study::{InputFault, Sample};
 
 const ROW_HEIGHT: f32 = 44.0;
 const ROW_GAP: f32 = 2.0;
@@ -52,12 +53,16 @@ impl App {
         let (palette, result) = (theme::palette(ui), self.workspace.measurement(index));
         let Some(sample) = self.workspace.samples().get(index).cloned() else { return };
         let (state, colour) = match (&result, self.workspace.fault(&sample)) {
+            (_, None) if sample.is_clip() && self.workspace.failure(&sample).is_none() => clip_state(&sample, palette),
             (Some(Err(_)), _) => ("No result".to_owned(), palette.error),
             (_, Some(InputFault::Missing(_))) => ("File missing".to_owned(), palette.warning),
             (_, Some(InputFault::Changed(_))) => ("File changed".to_owned(), palette.warning),
             (Some(Ok(result)), _) if !self.workspace.needs_detection(&sample) => {
                 let count = counted(result.selection.count(), "bubble");
-                if result.found.warnings.is_empty() {
+                let effect = self.settings.effect(result).map(|effect| [effect.added.len(), effect.dropped.len()]);
+                if let Some([added, dropped]) = effect.filter(|&changes| changes != [0; 2]) {
+                    (format!("{count}, +{added} −{dropped}"), palette.strong_text)
+                } else if result.found.warnings.is_empty() {
                     (count, palette.weak_text)
                 } else {
                     (count + ", warning", palette.warning)
@@ -78,9 +83,8 @@ impl App {
             Image::new(thumbnail).corner_radius(CORNER).paint_at(ui, square);
         }
         let mut corner = square.right_top() + vec2(8.0, 1.0);
-        for text in
-            [RichText::new(widgets::visual(&sample.name())).strong(), RichText::new(&state).small().color(colour)]
-        {
+        let name = widgets::shortened(ui, &sample.name(), rect.right() - INSET - corner.x);
+        for text in [RichText::new(widgets::visual(&name)).strong(), RichText::new(&state).small().color(colour)] {
             // Painted, not added: the row is one control, and already has all this as its name.
             let galley = WidgetText::from(text).into_galley(
                 ui,
@@ -101,5 +105,15 @@ impl App {
             ui.ctx().request_repaint();
         }
         row.context_menu(|ui| self.items(ui, &[Command::MeasureAgain, Command::RemoveSample]));
+    }
+}
+
+fn clip_state(sample: &Sample, palette: &Palette) -> (String, Color32) {
+    let [done, all] = sample.progress();
+    let state =
+        if done == all { counted(all, "frame") } else { format!("{} of {}", grouped(done), counted(all, "frame")) };
+    match sample.found.as_ref().is_some_and(|found| found.warnings.is_empty()) {
+        true => (state, palette.weak_text),
+        false => (state + ", warning", palette.warning),
     }
 }

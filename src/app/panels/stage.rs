@@ -25,6 +25,7 @@ impl App {
                 picture: &picture,
                 measurement: None,
                 groups: None,
+                trails: None,
                 picked: &self.picked,
                 stretch: Stretch::Off,
                 measure: None,
@@ -35,7 +36,13 @@ impl App {
         let [again, find, remove] =
             [Command::MeasureAgain, Command::Choose(Purpose::FindMissing), Command::RemoveSample];
         if let Some(problem) = self.workspace.failure(&sample) {
-            let way_out = if sample.background.is_some() { Command::Choose(Purpose::Background) } else { find };
+            let way_out = match sample.background {
+                _ if problem.remedy.contains("--ffmpeg") => Command::Choose(Purpose::Ffmpeg),
+                Some(_) => Command::Choose(Purpose::Background),
+                None => find,
+            };
+            // Measuring again would cost a clip all its frames.
+            let again = if sample.is_clip() { Command::TryAgain } else { again };
             return self.obstacle(ui, "This sample could not be read", problem.to_string(), &[again, way_out, remove]);
         }
         match self.workspace.fault(&sample).filter(|_| !self.workspace.needs_detection(&sample)) {
@@ -56,14 +63,22 @@ impl App {
             None => {}
         }
 
-        let is_current = self.workspace.current_picture().is_some();
+        if let Some(Err(problem)) =
+            sample.frames.get(self.workspace.frame()).filter(|_| !self.workspace.needs_detection(&sample))
+        {
+            let ways_on = [Command::PreviousFrame, Command::NextFrame, again];
+            return self.obstacle(ui, "This frame could not be read", problem.to_string(), &ways_on);
+        }
+
+        let (is_current, course) = (self.workspace.current_picture().is_some(), self.course());
         if let Some((picture, measurement)) = self.workspace.shown() {
             let (stretch, measure) =
                 (self.workspace.recipe().display.stretch, is_current.then(|| self.workspace.measure()));
             let scene = Scene {
                 picture: &picture,
                 measurement: measurement.as_deref(),
-                groups: measurement.as_ref().and_then(|shown| self.settings.reviewed_outlines(&shown.sample.path)),
+                groups: measurement.as_ref().and_then(|shown| self.settings.reviewed_outlines(shown)),
+                trails: course.as_ref().filter(|_| is_current && sample.clip.is_tracked).map(|course| &course.trails),
                 picked: &self.picked,
                 stretch,
                 measure,
@@ -75,7 +90,8 @@ impl App {
         }
         let Some(ticket) = self.workspace.current_ticket() else { return };
         ui.ctx().request_repaint_after(Duration::from_millis(80));
-        if ticket.since.elapsed() > PATIENCE {
+        // A card at each slow frame of a clip would flicker.
+        if ticket.since.elapsed() > PATIENCE * if is_current && sample.is_clip() { 6 } else { 1 } {
             progress(ui, area, if is_current { "Finding bubbles…" } else { "Reading the picture…" }, ticket.progress());
         }
     }

@@ -1,8 +1,9 @@
 //! The engine and its time, work in the background, and the pixel under the pointer.
 
-use eframe::egui::{Pos2, Ui};
+use eframe::egui::{Button, Pos2, ProgressBar, Ui};
 use lucide_icons::Icon;
 
+use crate::app::commands::Command;
 use crate::app::window::App;
 use crate::app::{theme, widgets};
 use crate::detect::Fallback;
@@ -23,13 +24,12 @@ impl App {
 
     fn engine_status(&mut self, ui: &mut Ui) {
         let palette = theme::palette(ui);
-        let used = self
-            .workspace
-            .current()
-            .and_then(|sample| Some((sample.found.as_ref()?, self.workspace.status(sample).time)));
+        let used = self.workspace.current().and_then(|sample| {
+            Some((sample.frames.get(self.workspace.frame())?.ok()?, self.workspace.status(sample).time))
+        });
         let mut text = match used {
-            Some((found, Some(time))) => format!("{} · {:.1} ms", found.engine, time.as_secs_f32() * 1e3),
-            Some((found, None)) => format!("Stored result, from {}", found.engine),
+            Some((detected, Some(time))) => format!("{} · {:.1} ms", detected.engine, time.as_secs_f32() * 1e3),
+            Some((detected, None)) => format!("Stored result, from {}", detected.engine),
             None => self.workspace.engine_name.clone().unwrap_or_default(),
         };
         if self.workspace.waiting() > 0 {
@@ -53,6 +53,21 @@ impl App {
             None => (theme::icon(Icon::Cpu).weak(), "What found the bubbles, and how long it took.".to_owned()),
         };
         (ui.label(icon) | ui.weak(text)).on_hover_text(help);
+        self.background_status(ui);
+    }
+
+    fn background_status(&mut self, ui: &mut Ui) {
+        let Some(running) = &self.background.running else { return };
+        ui.separator();
+        let bar =
+            ProgressBar::new(running.share).desired_width(120.0).desired_height(4.0).fill(theme::palette(ui).accent);
+        ui.add(bar).accessible_name("Progress of the work");
+        let left = running.seconds_left().map(|seconds| match seconds.ceil() as u64 {
+            seconds @ ..100 => format!(", {seconds} s left"),
+            seconds => format!(", {} min left", seconds.div_ceil(60)),
+        });
+        ui.label(format!("{}: {:.0}%{}", running.doing, 100.0 * running.share, left.unwrap_or_default()));
+        self.offer(ui, Command::CancelWork, Button::new("Cancel").small());
     }
 }
 

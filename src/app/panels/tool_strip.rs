@@ -21,6 +21,7 @@ impl App {
                         Tool::Erase => "Click a bubble, or draw a lasso round many. A second click restores one.",
                         Tool::Region => self.region_options(ui),
                         Tool::Ruler => self.ruler_options(ui),
+                        Tool::FluxLine => "Drag a line across the flow. Esc cancels.",
                     };
                     ui.add(Label::new(RichText::new(hint).weak()).truncate());
                 });

@@ -18,7 +18,7 @@ const MENU_WIDTH: f32 = 290.0;
 impl App {
     pub(in crate::app) fn top_bar(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            ui.allocate_ui([250.0, ui.available_height()].into(), |ui| MenuBar::new().ui(ui, |ui| self.menus(ui)));
+            ui.allocate_ui([290.0, ui.available_height()].into(), |ui| MenuBar::new().ui(ui, |ui| self.menus(ui)));
             if self.workspace.samples().is_empty() {
                 return;
             }
@@ -60,12 +60,24 @@ impl App {
             ui.separator();
             ui.menu_button("Theme", theme_menu);
         });
+        ui.menu_button("Clip", |ui| {
+            self.items(ui, &[Command::Play, Command::PreviousFrame, Command::NextFrame]);
+            self.items(ui, &[Command::FirstFrame, Command::LastFrame, Command::GoToFrame]);
+            ui.separator();
+            self.items(ui, &[Command::Analyse, Command::CancelWork]);
+            ui.separator();
+            self.items(ui, &[Command::Choose(Purpose::Ffmpeg)]);
+        });
         ui.menu_button("Engine", |ui| self.engine_menu(ui));
         ui.menu_button("Help", |ui| self.items(ui, &[Command::Help]));
     }
 
     fn file_menu(&mut self, ui: &mut Ui) {
-        self.items(ui, &[Purpose::OpenPictures, Purpose::OpenFolder, Purpose::OpenStudy].map(Command::Choose));
+        self.items(
+            ui,
+            &[Purpose::OpenPictures, Purpose::OpenFolder, Purpose::OpenSequence, Purpose::OpenStudy]
+                .map(Command::Choose),
+        );
         ui.add_enabled_ui(!self.preferences.recent.is_empty(), |ui| {
             ui.menu_button("Recent", |ui| self.recent_files(ui))
         });
@@ -103,6 +115,10 @@ impl App {
 
     fn export_menu(&mut self, ui: &mut Ui) {
         self.items(ui, &Export::ALL.map(|export| Command::Choose(Purpose::Export(export))));
+        if self.workspace.frame_count() > 1 {
+            ui.separator();
+            self.items(ui, &Export::OF_CLIPS.map(|export| Command::Choose(Purpose::Export(export))));
+        }
     }
 
     fn engine_menu(&mut self, ui: &mut Ui) {

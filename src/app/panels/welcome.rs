@@ -55,7 +55,8 @@ impl App {
         ui.scope_builder(UiBuilder::new().max_rect(content), |ui| {
             ui.label(RichText::new("Bubblescope").size(theme::FIGURE_SIZE).strong());
             ui.label(
-                RichText::new("Open a photo of bubbles, and see each one outlined, counted and sized.").size(15.0),
+                RichText::new("Open a photo or a video of bubbles, and see each one outlined, counted and sized.")
+                    .size(15.0),
             );
             ui.add_space(12.0);
             ui.horizontal(|ui| {

@@ -1,9 +1,8 @@
 //! A sample's diameters, sorted into the bars of its histogram.
 
-use crate::analysis::Basis;
+use crate::analysis::{Basis, Summary};
 use crate::export::Wording;
-use crate::model::Measure;
-use crate::study::Measurement;
+use crate::model::{Measure, Unit, round_step};
 
 const MOST_BINS: f64 = 50.0;
 const BINS_PER_DECADE: f64 = 20.0;
@@ -25,15 +24,9 @@ pub struct Bins {
     pub measure: Measure,
 }
 
-/// The least of 1, 2 or 5 times a power of ten that is `rough` or more.
-pub fn round_step(rough: f64) -> f64 {
-    let power = 10_f64.powf(rough.log10().floor());
-    [1.0, 2.0, 5.0].into_iter().find(|step| step * power >= rough).unwrap_or(10.0) * power
-}
-
 impl Bins {
-    pub fn new(measurement: &Measurement, basis: Basis, is_logarithmic: bool) -> Self {
-        let (sizes, measure) = (&measurement.summary().sizes, Wording::of(measurement).measure);
+    pub fn new(summary: &Summary, unit: Unit, basis: Basis, is_logarithmic: bool) -> Self {
+        let (sizes, measure) = (&summary.sizes, Wording::new(summary, unit).measure);
         let ends = sizes
             .all()
             .first()

@@ -1,21 +1,24 @@
-//! The panel below the canvas: the distribution, the statistics and the table.
+//! The panel below the canvas: the distribution, the statistics, the table, and a clip's curves.
 
 mod bins;
+mod chart;
+mod curves;
 mod plot;
 mod statistics;
 mod table;
+
+use std::slice::from_ref;
 
 use eframe::egui::{Button, Event, Ui};
 use lucide_icons::Icon;
 
 use super::commands::Command;
+use super::video::Figures;
 use super::{App, theme, widgets};
 use crate::analysis::Basis;
 use crate::export;
 use crate::model::counted;
-use crate::study::Measurement;
 use bins::Bins;
-pub use statistics::warnings;
 use table::Table;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +26,8 @@ enum Tab {
     Distribution,
     Statistics,
     Table,
+    OverTime,
+    Speeds,
 }
 
 pub struct Results {
@@ -46,8 +51,14 @@ impl Default for Results {
 }
 
 impl Results {
-    fn bins(&self, measurement: &Measurement) -> Bins {
-        Bins::new(measurement, self.basis, self.is_logarithmic)
+    fn bins(&self, shown: &Figures) -> Bins {
+        Bins::new(shown.summary(), shown.measurement().recipe.display.unit, self.basis, self.is_logarithmic)
+    }
+
+    pub fn show_curves(&mut self) {
+        if self.tab != Tab::Speeds {
+            (self.is_open, self.tab) = (true, Tab::OverTime);
+        }
     }
 
     pub fn show_statistics(&mut self) {
@@ -57,16 +68,19 @@ impl Results {
 
 impl App {
     pub(super) fn results_panel(&mut self, ui: &mut Ui) {
-        let measurement = self.workspace.current_measurement();
         ui.spacing_mut().item_spacing.y = 4.0;
-        let mut tab = self.results.is_open.then_some(self.results.tab);
-        let (tabs, before) =
-            ([(Tab::Distribution, "Distribution"), (Tab::Statistics, "Statistics"), (Tab::Table, "Table")], tab);
-        let wants_copy = widgets::row(
-            ui,
-            |ui| widgets::switch(ui, &mut tab, &tabs.map(|(tab, name)| (Some(tab), name))),
-            |ui| self.result_options(ui),
-        );
+        let tabs = [
+            (Tab::Distribution, "Distribution"),
+            (Tab::Statistics, "Statistics"),
+            (Tab::Table, "Table"),
+            (Tab::OverTime, "Over time"),
+            (Tab::Speeds, "Speeds"),
+        ];
+        let tabs = tabs.map(|(tab, name)| (Some(tab), name));
+        let tabs = &tabs[..if self.workspace.frame_count() > 1 { 5 } else { 3 }];
+        let before = self.results.is_open.then_some(self.tab());
+        let mut tab = before;
+        let wants_copy = widgets::row(ui, |ui| widgets::switch(ui, &mut tab, tabs), |ui| self.result_options(ui));
         if let Some(tab) = tab.filter(|_| tab != before) {
             (self.results.is_open, self.results.tab) = (true, tab);
         }
@@ -74,19 +88,28 @@ impl App {
             return;
         }
         ui.set_min_size(ui.available_size());
-        let Some(measurement) = measurement else { return };
-        match self.results.tab {
-            Tab::Distribution => plot::show(ui, &measurement, &self.results.bins(&measurement), &mut self.picked),
-            Tab::Statistics => statistics::show(ui, &measurement),
-            Tab::Table => {
-                let centred = self.results.table.show(ui, &measurement, &mut self.picked, self.canvas.shows_left_out);
-                if let Some(outline) = centred {
-                    self.canvas.view.centre_on([outline.x, outline.y].into(), outline.radius())
-                }
-            }
+        match (self.tab(), self.figures()) {
+            (Tab::Distribution, Some(shown)) => plot::show(ui, &shown, &self.results.bins(&shown), &mut self.picked),
+            (Tab::Statistics, Some(shown)) => statistics::show(ui, &shown),
+            (Tab::Distribution | Tab::Statistics, None) => {}
+            (Tab::Table, _) => self.bubble_table(ui),
+            (Tab::OverTime, _) => self.curves_over_time(ui),
+            (Tab::Speeds, _) => self.speeds(ui),
         }
         if wants_copy || (ui.input(|input| input.events.contains(&Event::Copy)) && !ui.ctx().text_edit_focused()) {
-            self.copy_results(&measurement);
+            self.copy_results();
+        }
+    }
+
+    fn tab(&self) -> Tab {
+        let is_of_clips = matches!(self.results.tab, Tab::OverTime | Tab::Speeds);
+        if is_of_clips && self.workspace.frame_count() < 2 { Tab::Distribution } else { self.results.tab }
+    }
+
+    fn bubble_table(&mut self, ui: &mut Ui) {
+        let Some(measurement) = self.workspace.current_measurement() else { return };
+        if let Some(outline) = self.results.table.show(ui, &measurement, &mut self.picked, self.canvas.shows_left_out) {
+            self.canvas.view.centre_on([outline.x, outline.y].into(), outline.radius())
         }
     }
 
@@ -100,26 +123,44 @@ impl App {
         }
         let copy =
             ui.add(Button::new((theme::icon(Icon::Copy), "Copy")).frame_when_inactive(false)).accessible_name("Copy");
-        if self.results.tab == Tab::Distribution {
+        if self.tab() == Tab::Distribution {
+            let (basis, is_logarithmic) = (&mut self.results.basis, &mut self.results.is_logarithmic);
+            let has_room = ui.available_width() > 280.0;
+            let mut options = |ui: &mut Ui| {
+                widgets::switch(ui, is_logarithmic, &[(false, "Linear"), (true, "Log")]);
+                ui.separator();
+                widgets::switch(ui, basis, &[(Basis::Number, "By number"), (Basis::Volume, "By volume")]);
+            };
             ui.separator();
-            widgets::switch(ui, &mut self.results.is_logarithmic, &[(false, "Linear"), (true, "Log")]);
-            ui.separator();
-            widgets::switch(ui, &mut self.results.basis, &[(Basis::Number, "By number"), (Basis::Volume, "By volume")]);
+            if has_room { options(ui) } else { drop(ui.menu_button("Axes", options)) }
         }
         copy.on_hover_text("Copies these numbers, to paste into a spreadsheet (Ctrl+C)").clicked()
     }
 
-    fn copy_results(&mut self, measurement: &Measurement) {
-        let (text, what) = match self.results.tab {
-            Tab::Distribution => (self.results.bins(measurement).as_text(), "the distribution".to_owned()),
-            Tab::Statistics => (statistics::as_text(measurement), "the statistics".to_owned()),
+    fn copy_results(&mut self) {
+        if let Some((text, what)) = self.results_as_text() {
+            self.ctx.copy_text(text);
+            self.notices.success(format!("Copied {what}"));
+        }
+    }
+
+    fn results_as_text(&mut self) -> Option<(String, String)> {
+        Some(match self.tab() {
+            Tab::Distribution => {
+                (self.figures().map(|shown| self.results.bins(&shown))?.as_text(), "the distribution".into())
+            }
+            Tab::Statistics => (statistics::as_text(&self.figures()?), "the statistics".into()),
             Tab::Table => {
                 let is_wanted = |index: &usize| self.picked.indices.is_empty() || self.picked.indices.contains(index);
                 let rows: Vec<_> = self.results.table.rows().iter().copied().filter(is_wanted).collect();
-                (export::clipboard_table(measurement, rows.iter().copied()), counted(rows.len(), "row"))
+                (export::clipboard_table(&*self.workspace.current_measurement()?, &rows), counted(rows.len(), "row"))
             }
-        };
-        self.ctx.copy_text(text);
-        self.notices.success(format!("Copied {what}"));
+            Tab::OverTime => {
+                (export::clipboard(export::frame_table(from_ref(&self.course()?.findings))), "the frames".into())
+            }
+            Tab::Speeds => {
+                (export::clipboard(export::track_table(from_ref(&self.course()?.findings))), "the tracks".into())
+            }
+        })
     }
 }

@@ -2,12 +2,13 @@
 
 use eframe::egui::{Align2, FontId, Rect, Response, Role, Sense, Shape, Stroke, Tooltip, Ui, WidgetInfo, pos2, vec2};
 
-use super::bins::{Bin, Bins, round_step};
+use super::bins::{Bin, Bins};
 use crate::analysis::{Basis, Verdict};
 use crate::app::picked::Picked;
 use crate::app::theme;
+use crate::app::video::Figures;
 use crate::app::widgets::Axis;
-use crate::model::{Quantity, counted, significant};
+use crate::model::{Quantity, counted, round_step, significant};
 use crate::study::Measurement;
 
 /// Where the bins lie on the screen. They are all equally wide, on either kind of axis.
@@ -19,7 +20,7 @@ struct Plot<'a> {
     tallest: f64,
 }
 
-pub fn show(ui: &mut Ui, measurement: &Measurement, bins: &Bins, picked: &mut Picked) {
+pub fn show(ui: &mut Ui, shown: &Figures, bins: &Bins, picked: &mut Picked) {
     let Some((first, last)) = bins.bins.first().zip(bins.bins.last()) else {
         ui.centered_and_justified(|ui| ui.weak("No bubbles are counted. Lower a threshold, or add some by hand."));
         return;
@@ -29,10 +30,15 @@ pub fn show(ui: &mut Ui, measurement: &Measurement, bins: &Bins, picked: &mut Pi
     let area = Rect::from_min_max(rect.min + vec2(40.0, 18.0), rect.max - vec2(44.0, 18.0));
     let tallest = (4.0 * round_step(bins.bins.iter().map(|bin| bin.share).fold(1e-3, f64::max) / 4.0)).min(1.0);
     let plot = Plot { bins, area, ends: [first.range[0], last.range[1]], tallest };
-    plot.interact(ui, &response, measurement, picked);
+    let mut picked_shares = vec![0.0; bins.bins.len()];
+    if let Figures::Frame(measurement) = shown {
+        plot.pick(ui, &response, measurement, picked);
+        plot.add_picked(measurement, picked, &mut picked_shares);
+    }
+    plot.describe_bar(&response);
     plot.paint_axes(ui);
-    plot.paint_bars(ui, measurement, picked);
-    plot.paint_curve(ui, measurement);
+    plot.paint_bars(ui, picked_shares);
+    plot.paint_curve(ui, shown.summary().d32);
 }
 
 impl Plot<'_> {
@@ -52,7 +58,7 @@ impl Plot<'_> {
             .min(self.bins.bins.len() - 1)
     }
 
-    fn interact(&self, ui: &Ui, response: &Response, measurement: &Measurement, picked: &mut Picked) {
+    fn pick(&self, ui: &Ui, response: &Response, measurement: &Measurement, picked: &mut Picked) {
         let unit_per_px = measurement.measure().per_px;
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked() || response.dragged()) {
             let press = ui.input(|input| input.pointer.press_origin()).unwrap_or(pointer);
@@ -64,6 +70,9 @@ impl Plot<'_> {
             picked
                 .click(within.map(|(index, _)| index), response.clicked() && ui.input(|input| input.modifiers.command));
         }
+    }
+
+    fn describe_bar(&self, response: &Response) {
         if let Some(pointer) =
             response.hover_pos().filter(|&pointer| self.area.contains(pointer) && !response.dragged())
         {
@@ -124,9 +133,8 @@ impl Plot<'_> {
         }
     }
 
-    fn paint_bars(&self, ui: &Ui, measurement: &Measurement, picked: &Picked) {
-        let (palette, total) = (theme::palette(ui), measurement.summary().sizes.total(self.bins.basis));
-        let mut picked_shares = vec![0.0; self.bins.bins.len()];
+    fn add_picked(&self, measurement: &Measurement, picked: &Picked, picked_shares: &mut [f64]) {
+        let total = measurement.summary().sizes.total(self.bins.basis);
         let counted = picked
             .indices
             .iter()
@@ -137,6 +145,10 @@ impl Plot<'_> {
                 f64::from(candidate.weight) * if self.bins.basis == Basis::Volume { diameter.powi(3) } else { 1.0 };
             picked_shares[self.bin_at(self.x_of(diameter * self.bins.measure.per_px))] += amount / total;
         }
+    }
+
+    fn paint_bars(&self, ui: &Ui, picked_shares: Vec<f64>) {
+        let palette = theme::palette(ui);
         for (bin, picked_share) in self.bins.bins.iter().zip(picked_shares) {
             for (share, colour) in [(bin.share, palette.accent), (picked_share, palette.strong_text)]
                 .into_iter()
@@ -152,14 +164,14 @@ impl Plot<'_> {
         }
     }
 
-    fn paint_curve(&self, ui: &Ui, measurement: &Measurement) {
+    fn paint_curve(&self, ui: &Ui, d32: Option<f64>) {
         let (painter, palette) = (ui.painter(), theme::palette(ui));
         let points = self.bins.bins.iter().map(|bin| pos2(self.x_of(bin.range[1]), self.y_of(bin.cumulative)));
         painter.add(Shape::line(
             [self.area.left_bottom()].into_iter().chain(points).collect(),
             Stroke::new(1.5, palette.warning),
         ));
-        if let Some(x) = measurement.summary().d32.map(|d32| self.x_of(d32 * self.bins.measure.per_px)) {
+        if let Some(x) = d32.map(|d32| self.x_of(d32 * self.bins.measure.per_px)) {
             painter.extend(Shape::dashed_line(
                 &[pos2(x, self.area.top()), pos2(x, self.area.bottom())],
                 Stroke::new(1.0, palette.text),

@@ -2,32 +2,36 @@
 
 use eframe::egui::{Label, RichText, ScrollArea, Ui};
 
+use crate::app::video::{Figures, Scope};
 use crate::app::{theme, widgets};
-use crate::export::{Line, Wording, clipboard_text};
-use crate::study::Measurement;
+use crate::export::{self, Line, clipboard_text};
 
 const LEAST_COLUMN_WIDTH: f32 = 225.0;
 
-/// Those about the sample's files and then those about its statistics, each as a title and advice.
-pub fn warnings(measurement: &Measurement) -> Vec<(String, String)> {
-    let of_files = measurement
-        .warnings()
-        .into_iter()
-        .map(|problem| (format!("Note that {}", problem.cause), format!("{}.", problem.remedy)));
-    of_files
-        .chain(measurement.summary().warnings.iter().map(|caution| (caution.title.to_owned(), caution.advice.clone())))
-        .collect()
+fn groups(shown: &Figures) -> Vec<(&'static str, Vec<Line>)> {
+    let mut groups = shown.wording().groups();
+    if let Figures::Clip(course, scope) = shown {
+        let findings = &course.findings;
+        let own = match scope {
+            Scope::Tracks => {
+                findings.tracking.as_ref().map(|tracking| ("Motion", export::track_lines(findings, tracking)))
+            }
+            _ => findings.release.as_ref().map(|release| ("Air release", export::release_lines(release))),
+        };
+        groups.splice(2..2, own);
+    }
+    groups
 }
 
-pub fn show(ui: &mut Ui, measurement: &Measurement) {
+pub fn show(ui: &mut Ui, shown: &Figures) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing = [24.0, 2.0].into();
         ui.spacing_mut().interact_size.y = 15.0;
-        for (title, advice) in warnings(measurement) {
+        for (title, advice) in shown.warnings() {
             ui.add(Label::new(RichText::new(format!("{title}. {advice}")).color(theme::palette(ui).warning)).wrap());
         }
         let count = ((ui.available_width() / LEAST_COLUMN_WIDTH) as usize).clamp(1, 5);
-        for groups in Wording::of(measurement).groups().chunks(count) {
+        for groups in groups(shown).chunks(count) {
             ui.add_space(4.0);
             ui.columns(count, |columns| {
                 for (ui, (title, lines)) in columns.iter_mut().zip(groups) {
@@ -46,11 +50,11 @@ pub fn show(ui: &mut Ui, measurement: &Measurement) {
 }
 
 /// With tabs between the cells.
-pub fn as_text(measurement: &Measurement) -> String {
-    let mut text = format!("Sample\t\t{}\n", clipboard_text(&measurement.sample.name()));
-    for (title, lines) in Wording::of(measurement).groups() {
+pub fn as_text(shown: &Figures) -> String {
+    let mut text = format!("Sample\t\t{}\n", clipboard_text(&shown.measurement().sample.name()));
+    for (title, lines) in groups(shown) {
         text.extend(lines.iter().map(|line| format!("{title}\t{}\t{}\n", line.name, line.value)));
     }
-    text.extend(warnings(measurement).iter().map(|(title, advice)| format!("Warning\t{title}\t{advice}\n")));
+    text.extend(shown.warnings().iter().map(|(title, advice)| format!("Warning\t{title}\t{advice}\n")));
     text
 }

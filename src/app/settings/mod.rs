@@ -1,5 +1,6 @@
 //! The tabs of the right panel. Each control edits a copy, and a changed copy becomes a step of undo.
 
+mod clip;
 mod details;
 mod histograms;
 mod picture;
@@ -10,15 +11,13 @@ mod teaching;
 mod thresholds;
 mod validating;
 
-use std::path::Path;
-
 use eframe::egui::{Button, ScrollArea, Ui};
 
 use super::derived::Derived;
 use super::{App, widgets};
 use crate::analysis::Declined;
 use crate::export::{self, Group, Mark};
-use crate::study::{Proposal, Validation};
+use crate::study::{Effect, Measurement, Proposal, Truth, Validation};
 use histograms::Histograms;
 use validating::Validated;
 
@@ -27,6 +26,7 @@ enum Tab {
     #[default]
     Thresholds,
     Setup,
+    Video,
     Details,
     Review,
 }
@@ -47,6 +47,8 @@ pub struct Settings {
     review: Option<Review>,
     proposal: Derived<Result<Proposal, Declined>>,
     validated: Derived<Validated>,
+    /// As the user chose it.
+    truth: Option<Truth>,
 }
 
 impl Settings {
@@ -57,20 +59,28 @@ impl Settings {
         self.validated.forget();
     }
 
-    pub fn validation(&self, path: &Path) -> Option<&Validation> {
+    pub fn validation(&self, shown: &Measurement) -> Option<(Truth, &Validation)> {
         let validated = self.validated.latest().filter(|_| self.review == Some(Review::Validation))?;
-        Some(&validated.of(path)?.as_ref().ok()?.0)
+        let (truth, table) = validated.against(self.truth);
+        Some((truth, &table.of(shown)?.as_ref().ok()?.0))
     }
 
-    pub fn reviewed_outlines(&self, path: &Path) -> Option<[Group<'_>; 3]> {
-        if self.review? == Review::Validation {
-            return Some(export::agreement_groups(&self.validation(path)?.comparison));
+    /// What the lesson on offer would do to it.
+    pub fn effect(&self, shown: &Measurement) -> Option<&Effect> {
+        let proposal = self.proposal.latest().filter(|_| self.review == Some(Review::Lesson))?;
+        proposal.as_ref().as_ref().ok()?.effect(&shown.sample.path, shown.frame)
+    }
+
+    pub fn reviewed_outlines(&self, shown: &Measurement) -> Option<[Group<'_>; 4]> {
+        if let Some((_, validation)) = self.validation(shown) {
+            return Some(export::agreement_groups(&validation.comparison));
         }
-        let effect = self.proposal.latest()?.as_ref().as_ref().ok()?.effects.get(path)?;
+        let effect = self.effect(shown)?;
         Some([
             (Mark::Counted, "kept", &effect.kept),
             (Mark::Corrected, "to add", &effect.added),
-            (Mark::Deleted, "to drop", &effect.dropped),
+            (Mark::LeftOut, "to drop", &effect.dropped),
+            (Mark::Cut, "cut", &effect.cut),
         ])
     }
 }
@@ -78,13 +88,21 @@ impl Settings {
 impl App {
     pub(super) fn settings_panel(&mut self, ui: &mut Ui) {
         let Some(sample) = self.workspace.current().cloned() else { return };
-        let tabs = [
+        let mut tabs = vec![
             (Tab::Thresholds, "Thresholds"),
             (Tab::Setup, "Setup"),
+            (Tab::Video, "Video"),
             (Tab::Details, "Details"),
             (Tab::Review, "Review"),
         ];
-        ui.horizontal(|ui| widgets::switch(ui, &mut self.settings.tab, &tabs));
+        tabs.retain(|&(tab, _)| tab != Tab::Video || sample.is_clip());
+        if self.settings.tab == Tab::Video && !sample.is_clip() {
+            self.settings.tab = Tab::Thresholds;
+        }
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = if sample.is_clip() { 4.0 } else { 8.0 };
+            widgets::switch(ui, &mut self.settings.tab, &tabs)
+        });
         self.settings.review.take_if(|_| self.settings.tab != Tab::Review);
         ui.spacing_mut().item_spacing = [6.0, 4.0].into();
         ui.separator();
@@ -99,6 +117,7 @@ impl App {
                     self.statistics_settings(ui);
                     self.display_settings(ui);
                 }
+                Tab::Video => self.clip_settings(ui, &sample),
                 Tab::Details => self.detail_settings(ui, &sample),
                 Tab::Review => {
                     self.teaching_section(ui);

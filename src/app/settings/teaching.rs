@@ -25,6 +25,8 @@ impl App {
                  A lesson then mends their like in every sample."
             ),
         });
+        let corrections = self.workspace.samples().iter().map(|sample| sample.corrections.count()).sum();
+        ui.label(format!("{} so far, in all samples", counted(corrections, "correction")));
         ui.horizontal(|ui| {
             self.plain_button(ui, Command::Learn);
             if self.workspace.recipe().lesson.is_some() {
@@ -34,7 +36,7 @@ impl App {
     }
 
     fn lesson_preview(&mut self, ui: &mut Ui) {
-        let proposal = self.derive(|app| &mut app.settings.proposal, Proposal::new);
+        let proposal = self.derive(|app| &mut app.settings.proposal, self.workspace.study().clone(), Proposal::new);
         match proposal.as_deref() {
             None => {
                 ui.weak("Learning…");
@@ -58,10 +60,11 @@ impl App {
         });
     }
 
-    fn effects(&self, ui: &mut Ui, proposal: &Proposal) {
+    fn effects(&mut self, ui: &mut Ui, proposal: &Proposal) {
         let corrections = counted(proposal.lesson.corrections, "correction");
         ui.weak(format!("Learned from {corrections}. The picture shows what would change; look at other samples too."));
-        let own = self.workspace.current().and_then(|sample| proposal.effects.get(&sample.path));
+        let own =
+            self.workspace.current_measurement().and_then(|shown| proposal.effect(&shown.sample.path, shown.frame));
         let own = own.map(|effect| [effect.added.len(), effect.dropped.len()]);
         let cells = |counts: Option<[usize; 2]>| counts.map_or(["–"; 2].map(String::from), |both| both.map(grouped));
         widgets::own_and_all(
@@ -73,5 +76,8 @@ impl App {
             cells(own),
             cells(Some(proposal.totals())),
         );
+        let remark = "Your own corrections stay, and are not in these numbers. \
+                      A lesson can add only what is among the left-out candidates (L).";
+        ui.label(RichText::new(remark).small().weak());
     }
 }

@@ -106,15 +106,19 @@ fn diameter(ui: &mut Ui, thresholds: &mut Thresholds, measure: Measure, histogra
 
 fn sensitivity(ui: &mut Ui, measurement: Option<&Measurement>) {
     const HELP: &str = "The count and D[3,2] if the score threshold were 0.1 lower or higher. If they differ much, check the outlines.";
-    let lines = measurement.map_or(Default::default(), |measurement| {
+    let lines = measurement.map_or(vec![String::new(); 2], |measurement| {
         let summary = measurement.summary();
-        summary.sensitivity.map(|other| {
-            let change = other
-                .d32
-                .zip(summary.d32)
-                .map(|(other, own)| format!(", D[3,2] {}", signed_percent(other / own - 1.0)));
-            format!("At {:.2}: {}{}", other.min_score, counted(other.count, "bubble"), change.unwrap_or_default())
-        })
+        summary
+            .sensitivity
+            .iter()
+            .map(|other| {
+                let change = other
+                    .d32
+                    .zip(summary.d32)
+                    .map(|(other, own)| format!(", D[3,2] {}", signed_percent(other / own - 1.0)));
+                format!("At {:.2}: {}{}", other.min_score, counted(other.count, "bubble"), change.unwrap_or_default())
+            })
+            .collect()
     });
     ui.add(Label::new(RichText::new(lines.join("\n")).small().weak()).extend()).on_hover_text(HELP);
 }
@@ -126,7 +130,7 @@ fn help(quantity: Quantity) -> &'static str {
         }
         Quantity::Diameter => "The outer edge, as the diameter of the circle of equal area.",
         Quantity::Sharpness => {
-            "Falls as the edge blurs. Raise it to drop what is out of focus; drop specks by diameter."
+            "Falls as the edge blurs. Raise it to drop what is out of focus; drop specks by diameter or contrast."
         }
         Quantity::Contrast => {
             "The step in brightness at the rim, over the level beside it. Raise it to drop faint marks."

@@ -1,8 +1,9 @@
 //! Validation: the detector and the recipe, held against the user's corrections or truth files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use eframe::egui::{Button, RichText, Ui};
+use lucide_icons::Icon;
 
 use super::Review;
 use crate::analysis::Agreement;
@@ -10,44 +11,68 @@ use crate::app::commands::Command;
 use crate::app::dialogs::Purpose;
 use crate::app::exports::Export;
 use crate::app::{App, theme, widgets};
-use crate::export::{self, AGREEMENT_HELP, AGREEMENT_TITLES, CORRECTIONS_CAVEAT};
+use crate::export::{self, AGREEMENT_HELP, AGREEMENT_TITLES};
 use crate::model::{Problem, counted};
-use crate::study::{Study, Validation};
+use crate::study::{Measurement, Study, Truth, Validation};
+
+/// The study, held against each kind of truth.
+pub struct Validated {
+    likeliest: Truth,
+    tables: [Table; 2],
+}
 
 type Outcome = Result<(Validation, Agreement), Problem>;
 
-pub struct Validated {
-    /// In the study's order.
-    samples: Vec<(PathBuf, Outcome)>,
+pub struct Table {
+    /// In the study's order, with the frame.
+    samples: Vec<(PathBuf, usize, Outcome)>,
     pooled: Option<Agreement>,
 }
 
 impl Validated {
     fn new(study: &Study) -> Self {
-        let validate = |measurement: Result<_, _>| {
-            let validation = Validation::new(&measurement?)?;
-            let agreement = Agreement::of([&validation.comparison].into_iter());
-            Ok((validation, agreement))
+        let tables = [Truth::Files, Truth::Corrections].map(|truth| Table::new(study, truth));
+        Self { likeliest: Truth::likeliest(study), tables }
+    }
+
+    pub fn against(&self, chosen: Option<Truth>) -> (Truth, &Table) {
+        let truth = chosen.unwrap_or(self.likeliest);
+        (truth, &self.tables[truth as usize])
+    }
+}
+
+impl Table {
+    fn new(study: &Study, truth: Truth) -> Self {
+        let validate = |(sample, frame)| {
+            let validation =
+                Measurement::new(sample, &study.recipe, frame, None).and_then(|one| Validation::new(&one, truth));
+            let outcome = validation.map(|validation| {
+                let agreement = Agreement::of([&validation.comparison].into_iter());
+                (validation, agreement)
+            });
+            (sample.path.clone(), frame, outcome)
         };
-        let paths = study.samples.iter().map(|sample| sample.path.clone());
-        let mut all = Self { samples: paths.zip(study.measurements().map(validate)).collect(), pooled: None };
-        let comparisons = all.usable().map(|(_, (validation, _))| &validation.comparison);
+        let mut all = Self { samples: study.reviewed_frames().map(validate).collect(), pooled: None };
+        let comparisons = all.usable().map(|(validation, _)| &validation.comparison);
         let pooled = all.usable().next().map(|_| Agreement::of(comparisons));
         all.pooled = pooled;
         all
     }
 
-    fn usable(&self) -> impl Iterator<Item = (&PathBuf, &(Validation, Agreement))> + Clone {
-        self.samples.iter().filter_map(|(path, result)| Some((path, result.as_ref().ok()?)))
+    fn usable(&self) -> impl Iterator<Item = &(Validation, Agreement)> + Clone {
+        self.samples.iter().filter_map(|(.., outcome)| outcome.as_ref().ok())
     }
 
-    pub fn of(&self, path: &Path) -> Option<&Outcome> {
-        self.samples.iter().find(|(own, _)| own == path).map(|(_, result)| result)
+    pub fn of(&self, shown: &Measurement) -> Option<&Outcome> {
+        let own = self.samples.iter().find(|(path, frame, _)| (path, *frame) == (&shown.sample.path, shown.frame));
+        own.map(|(.., outcome)| outcome)
     }
 
     /// With tabs between the cells.
     fn as_text(&self) -> String {
-        let each = self.usable().map(|(_, (validation, agreement))| (validation.uncorrected.sample.name(), agreement));
+        let each = self.usable().map(|(validation, agreement)| {
+            (validation.uncorrected.sample.name_at(validation.uncorrected.frame), agreement)
+        });
         let rows = each.chain(self.pooled.as_ref().map(|pooled| ("In all".to_owned(), pooled)));
         let row = |(name, agreement): (String, _)| {
             format!("{}\t{}\n", export::clipboard_text(&name), export::agreement_cells(agreement).join("\t"))
@@ -66,17 +91,32 @@ impl App {
             );
             return self.plain_button(ui, Command::Validate);
         }
-        let validated = self.derive(|app| &mut app.settings.validated, Validated::new);
-        if let Some(validated) = &validated {
-            self.agreement_table(ui, validated);
+        let Some(validated) =
+            self.derive(|app| &mut app.settings.validated, self.workspace.study().clone(), Validated::new)
+        else {
+            return;
+        };
+        let (mut truth, table) = validated.against(self.settings.truth);
+        let (before, truths) = (truth, [(Truth::Corrections, "Corrections"), (Truth::Files, "Truth files")]);
+        widgets::property(ui, "Against", "What is taken to be really there.", |ui| {
+            if widgets::icon_button(ui, Icon::RefreshCw, "Read the truth files again").clicked() {
+                self.settings.validated.forget();
+            }
+            widgets::switch(ui, &mut truth, &truths);
+        });
+        if truth != before {
+            self.settings.truth = Some(truth);
         }
+        self.agreement_table(ui, table, before);
         ui.horizontal(|ui| {
             if ui.button("Done").clicked() {
                 self.settings.review = None;
             }
-            let Some(validated) = validated.filter(|validated| validated.pooled.is_some()) else { return };
+            if table.pooled.is_none() {
+                return;
+            }
             if ui.button("Copy table").on_hover_text("A row for each sample, to paste into a spreadsheet").clicked() {
-                self.ctx.copy_text(validated.as_text());
+                self.ctx.copy_text(table.as_text());
                 self.notices.success("Copied the validation".into());
             }
             let save = Button::new("Save picture…");
@@ -84,25 +124,19 @@ impl App {
         });
     }
 
-    fn agreement_table(&self, ui: &mut Ui, validated: &Validated) {
-        let own = self.workspace.current().and_then(|sample| validated.of(&sample.path));
+    fn agreement_table(&mut self, ui: &mut Ui, table: &Table, truth: Truth) {
+        let own = self.workspace.current_measurement().and_then(|shown| table.of(&shown));
         if let Some(Err(problem)) = own {
             let text = format!("This sample is left out: {}. {}.", problem.cause, problem.remedy);
             ui.label(RichText::new(widgets::visual(&text)).color(theme::palette(ui).warning));
         }
-        let Some(pooled) = &validated.pooled else { return };
+        let Some(pooled) = &table.pooled else { return };
         let own = own.and_then(|own| own.as_ref().ok()).map(|(_, agreement)| export::agreement_cells(agreement));
         let names = std::array::from_fn(|row| (AGREEMENT_TITLES[row], AGREEMENT_HELP[row]));
         widgets::own_and_all(ui, names, own.unwrap_or(["–"; 8].map(String::from)), export::agreement_cells(pooled));
 
-        let mut remark =
-            format!("From {} of {}.", validated.usable().count(), counted(validated.samples.len(), "sample"));
-        if validated.usable().any(|(_, (validation, _))| validation.is_against_corrections) {
-            remark = format!("{remark} {CORRECTIONS_CAVEAT}");
-        }
-        if self.workspace.recipe().lesson.is_some() {
-            remark += " A lesson flatters the samples that it was learned from.";
-        }
-        ui.label(RichText::new(remark).small().weak());
+        let (usable, all) = (table.usable().count(), counted(table.samples.len(), "sample"));
+        let remarks = export::validation_remarks(truth, self.workspace.recipe());
+        ui.label(RichText::new(format!("From {usable} of {all}. {remarks}")).small().weak());
     }
 }

@@ -44,12 +44,15 @@ impl App {
     /// A snapped one is refused if it is counted already; a drawn one then takes its place.
     fn add_bubble(&mut self, find: impl FnOnce(&Job) -> Option<Bubble> + Send + 'static, is_snapped: bool) {
         let Some((sample, picture)) = self.workspace.current().zip(self.workspace.current_picture()) else { return };
-        let (path, job) = (sample.path.clone(), Job::new(picture.frame().clone()));
+        let (path, frame, job) = (sample.path.clone(), self.workspace.frame(), Job::new(picture.frame().clone()));
         self.errands.run(
             move || find(&job),
             move |app, bubble| {
                 let Some(index) = app.workspace.study().index_of(&path) else { return };
-                let Some(Ok(before)) = app.workspace.measurement(index) else { return };
+                let (sample, recipe) = (app.workspace.samples()[index].clone(), app.workspace.recipe().clone());
+                let shown = app.workspace.measurement(index).and_then(Result::ok);
+                // The clip may have played on.
+                let Ok(before) = Measurement::new(&sample, &recipe, frame, shown.as_deref()) else { return };
                 let covers = |other: &Candidate, new: &Bubble| {
                     new.outline.difference(&other.bubble.outline) < new.outline.tolerance()
                 };
@@ -67,9 +70,9 @@ impl App {
                             .hint("That bubble is outlined already. To change it, pick it and drag its handles.");
                     }
                     (Some(new), Some((other, _))) if other.correction.is_some() => {
-                        sample.reshape_bubble(other, new.outline)
+                        sample.reshape_bubble(frame, other, new.outline)
                     }
-                    (Some(new), _) => sample.add_bubble(new),
+                    (Some(new), _) => sample.add_bubble(frame, new),
                 }
                 app.workspace.history.edit("adding the bubble", |study| study.samples[index] = sample.into());
             },
@@ -106,7 +109,8 @@ impl App {
     pub(in crate::app) fn delete_bubbles(&mut self, indices: impl IntoIterator<Item = usize>) {
         let candidates = self.candidates_at(indices);
         if !candidates.is_empty() {
-            self.workspace.edit_current("deleting", |sample| sample.delete_bubbles(&candidates));
+            let frame = self.workspace.frame();
+            self.workspace.edit_current("deleting", |sample| sample.delete_bubbles(frame, &candidates));
             self.picked.indices.clear();
         }
     }
@@ -115,7 +119,7 @@ impl App {
         let candidates = self.candidates_at(indices);
         if let Some(measurement) = self.workspace.current_measurement() {
             self.workspace.edit_current("restoring", |sample| {
-                sample.restore_bubbles(&candidates, measurement.selection.limits())
+                sample.restore_bubbles(measurement.frame, &candidates, measurement.selection.limits())
             });
         }
     }

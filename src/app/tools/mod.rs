@@ -1,6 +1,7 @@
 //! What the main button does on the canvas.
 
 mod bubbles;
+mod flux_line;
 mod pick;
 mod region;
 mod ruler;
@@ -21,6 +22,8 @@ pub enum Tool {
     Erase,
     Region,
     Ruler,
+    /// Offered among a clip's settings.
+    FluxLine,
 }
 
 impl Tool {
@@ -37,7 +40,7 @@ enum Gesture {
         index: usize,
         from: Pos2,
     },
-    /// Of a new bubble or a new shape.
+    /// Of a new bubble, shape or line.
     DragOut {
         from: Pos2,
     },
@@ -91,6 +94,7 @@ impl App {
         match (self.tools.active, measurement) {
             (Tool::Region, _) => self.region_tool(surface),
             (Tool::Ruler, _) => self.ruler_tool(surface),
+            (Tool::FluxLine, _) => self.flux_line_tool(surface),
             (Tool::Pick, Some(measurement)) => self.pick_tool(surface, measurement),
             (Tool::Add, Some(measurement)) => self.add_tool(surface, measurement),
             (Tool::Erase, Some(measurement)) => self.erase_tool(surface, measurement),

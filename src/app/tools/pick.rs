@@ -7,7 +7,8 @@ use crate::analysis::Verdict;
 use crate::app::App;
 use crate::app::canvas::{Canvas, Surface};
 use crate::app::commands::Command;
-use crate::model::{Outline, grouped};
+use crate::export;
+use crate::model::{Outline, grouped, significant};
 use crate::study::Measurement;
 
 const LEAST_RADIUS: f32 = 0.5;
@@ -28,7 +29,13 @@ impl App {
             response.context_menu(|ui| self.items(ui, &[Command::Delete, Command::Restore]));
         }
         if let Some(index) = hovered.filter(|_| !response.context_menu_opened()) {
-            Canvas::show_values(surface, measurement, index);
+            let track = self.course().and_then(|course| {
+                let link =
+                    course.trails.links(measurement.frame).iter().find(|link| link.index == Some(index as u32))?;
+                let (factor, unit) = export::speed_unit(&course.findings);
+                Some(format!("{}, at {} {unit}", link.track, significant(f64::from(link.speed) * factor, 3)))
+            });
+            Canvas::show_values(surface, measurement, index, track);
         }
     }
 
@@ -56,7 +63,9 @@ impl App {
         };
         surface.outline(&reshaped);
         if !surface.is_dragging() {
-            self.workspace.edit_current("reshaping the bubble", |sample| sample.reshape_bubble(candidate, reshaped));
+            self.workspace.edit_current("reshaping the bubble", |sample| {
+                sample.reshape_bubble(measurement.frame, candidate, reshaped)
+            });
         }
     }
 

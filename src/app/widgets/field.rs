@@ -48,6 +48,13 @@ pub fn number_in(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, Str
     }
 }
 
+pub fn whole_number_in(range: RangeInclusive<usize>) -> impl Fn(&str) -> Result<usize, String> {
+    move |text| {
+        let number = text.replace(char::is_whitespace, "").parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("Type a whole number from {} to {}", range.start(), range.end()))
+    }
+}
+
 /// Lets the box be emptied.
 pub fn optional<T>(read: impl Fn(&str) -> Result<T, String>) -> impl Fn(&str) -> Result<Option<T>, String> {
     move |text| if text.trim().is_empty() { Ok(None) } else { read(text).map(Some) }

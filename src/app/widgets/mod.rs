@@ -6,13 +6,14 @@ mod range_slider;
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{
-    Align, Button, ComboBox, Context, Id, IntoAtoms, Layout, Modal, Response, RichText, TextEdit, Ui, Vec2, vec2,
+    Align, Button, ComboBox, Context, Id, IntoAtoms, Layout, Modal, Response, RichText, TextEdit, TextStyle, Ui, Vec2,
+    vec2,
 };
 use lucide_icons::Icon;
 
 use super::theme;
 pub use bidi::{Lines, text_box, visual};
-pub use field::{Field, number_in, optional, plain_number};
+pub use field::{Field, number_in, optional, plain_number, whole_number_in};
 pub use range_slider::{Axis, BINS, Bars, RangeSlider};
 
 /// Of the controls in a column of settings.
@@ -140,4 +141,16 @@ pub fn own_and_all<const N: usize>(ui: &mut Ui, names: [(&str, &str); N], own: [
             line(ui, name, [own, all].map(RichText::new));
         }
     });
+}
+
+/// Cut in the middle to fit, since a day's names differ at their ends.
+pub fn shortened(ui: &Ui, text: &str, width: f32) -> String {
+    let (letters, font) = (text.chars().collect::<Vec<_>>(), TextStyle::Body.resolve(ui.style()));
+    let fits = |text: &String| {
+        ui.painter().layout_no_wrap(text.clone(), font.clone(), ui.visuals().text_color()).size().x <= width
+    };
+    let cuts = (1..=letters.len().min(80) / 2).rev().map(|kept| {
+        letters[..kept - 1].iter().chain(&['…']).chain(&letters[letters.len() - kept..]).collect::<String>()
+    });
+    [text.to_owned()].into_iter().chain(cuts).find(fits).unwrap_or_default()
 }

@@ -1,0 +1,113 @@
+//! A clip's tabs: its curves over time, and its tracks' speeds.
+
+use eframe::egui::{Label, RichText, Stroke, Ui, vec2};
+
+use super::chart;
+use crate::app::commands::Command;
+use crate::app::{App, theme};
+use crate::export::{self, Line, TimeAxis};
+use crate::study::Findings;
+
+/// The gas has a key beside its title, and gets the most room.
+const WIDTHS: [f32; 3] = [0.29, 0.29, 0.42];
+
+fn figures_row(ui: &mut Ui, scope: &str, lines: &[Line], hint: &str) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 5.0;
+        ui.label(RichText::new(scope).strong());
+        for Line { name, value, help } in lines {
+            ui.add_space(8.0);
+            (ui.add(Label::new(RichText::new(name).weak()).truncate()) | ui.add(Label::new(value).truncate()))
+                .on_hover_text(*help);
+        }
+        ui.add_space(8.0);
+        ui.add(Label::new(RichText::new(hint).weak()).truncate());
+    });
+}
+
+fn invite(ui: &mut Ui, text: &str, button: impl FnOnce(&mut Ui)) {
+    ui.vertical_centered(|ui| {
+        ui.add_space(ui.available_height() / 2.0 - 30.0);
+        ui.weak(text);
+        button(ui);
+    });
+}
+
+impl App {
+    fn invite_to_analyse(&mut self, ui: &mut Ui, text: &str) {
+        let is_busy = self.background.is_busy();
+        invite(ui, if is_busy { "Analysing…" } else { text }, |ui| {
+            if !is_busy {
+                self.plain_button(ui, Command::Analyse)
+            }
+        });
+    }
+
+    pub(super) fn curves_over_time(&mut self, ui: &mut Ui) {
+        let Some(course) = self.course().filter(|course| course.findings.moments.len() > 1) else {
+            return self.invite_to_analyse(ui, "Analyse the clip to see the count, the size and the gas over time.");
+        };
+        let (findings, axis) = (&course.findings, TimeAxis::of(&course.findings));
+        let (lines, hint) = match findings.release.as_ref().map(export::release_lines) {
+            _ if !findings.cover.sample.is_complete() => {
+                (Vec::new(), "Air release follows once the range is analysed.")
+            }
+            Some(lines) => (lines.into_iter().take(3).collect(), ""),
+            None if findings.is_timed() => (Vec::new(), "Air release needs three frames after time zero."),
+            None => (Vec::new(), "For air release, state the rate or the interval under Video."),
+        };
+        figures_row(ui, "Per frame", &lines, hint);
+        let room = ui.available_size();
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            for (curve, share) in course.over_time.iter().zip(WIDTHS) {
+                let plotted = chart::show(ui, curve, vec2((share * room.x).floor(), room.y));
+                let x_of = |frame: usize| plotted.on_screen([axis.place(frame), 0.0]).x;
+                if let Some(pointer) = plotted.response.interact_pointer_pos() {
+                    let frames = findings.cover.sample.clip.frames(&findings.cover.found.reel);
+                    let nearest =
+                        frames.min_by(|&a, &b| (x_of(a) - pointer.x).abs().total_cmp(&(x_of(b) - pointer.x).abs()));
+                    self.pause_at(nearest.unwrap_or(0));
+                }
+                let now = Stroke::new(1.0, theme::palette(ui).weak_text);
+                ui.painter().with_clip_rect(plotted.area.expand(1.0)).vline(
+                    x_of(self.workspace.frame()),
+                    plotted.area.y_range(),
+                    now,
+                );
+            }
+        });
+    }
+
+    pub(super) fn speeds(&mut self, ui: &mut Ui) {
+        if self.workspace.current().is_some_and(|sample| !sample.clip.is_tracked) {
+            return invite(ui, "Follow each bubble from frame to frame, to count it once and see its speed.", |ui| {
+                if ui.button("Track bubbles").clicked() {
+                    self.workspace.edit_current("tracking", |sample| sample.clip.is_tracked = true);
+                    self.run(Command::Analyse);
+                }
+            });
+        }
+        let course = self.course();
+        let shown = course
+            .as_ref()
+            .and_then(|course| Some((&course.findings, course.findings.tracking.as_ref()?, course.speeds.as_ref()?)));
+        let Some((findings, tracking, speeds)) = shown.filter(|(_, tracking, _)| !tracking.tracks.is_empty()) else {
+            return self
+                .invite_to_analyse(ui, "No tracks so far. A track needs a bubble in three analysed frames in a row.");
+        };
+        let mut lines = export::track_lines(findings, tracking);
+        lines.retain(|line| ["Median speed", "Crossings", "Flux"].contains(&line.name.as_str()));
+        figures_row(ui, "Per track", &lines, stokes_hint(findings));
+        chart::show(ui, speeds, ui.available_size());
+    }
+}
+
+fn stokes_hint(findings: &Findings) -> &'static str {
+    match (findings.mm_s_per_speed(), findings.liquid()) {
+        (None, _) => "Stokes' law needs a scale and the frames' times.",
+        (_, None) => "For Stokes' law, give the oil under Video.",
+        _ if findings.outruns_stokes() => "Re is above 1, where Stokes' law is too fast.",
+        _ => "",
+    }
+}

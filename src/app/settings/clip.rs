@@ -1,0 +1,172 @@
+//! A clip's settings: its times, its range, its tracks, and air release.
+
+use std::num::NonZeroUsize;
+
+use eframe::egui::{Button, Checkbox, Label, RichText, Ui};
+use lucide_icons::Icon;
+
+use crate::app::App;
+use crate::app::commands::Command;
+use crate::app::tools::Tool;
+use crate::app::widgets::{self, FIELD_WIDTH, Field, number_in, optional, plain_number, whole_number_in};
+use crate::export;
+use crate::model::{Clip, Clock, Level, POSITIVE, Reel, counted, parse_duration};
+use crate::study::Sample;
+
+const NUMBER_WIDTH: f32 = 70.0;
+
+impl App {
+    pub(super) fn clip_settings(&mut self, ui: &mut Ui, sample: &Sample) {
+        let Some(reel) = sample.found.as_ref().map(|found| &found.reel) else { return };
+        let others_differ = self.workspace.samples().iter().any(|other| other.is_clip() && other.clip != sample.clip);
+        if super::own_section(ui, "Time", others_differ) {
+            let share = |other: &mut Sample| other.clip = sample.clip;
+            self.workspace.history.edit("the clip's setting", |study| {
+                study.samples_mut().filter(|other| other.is_clip()).for_each(share)
+            });
+        }
+        let mut clip = sample.clip;
+        clock(ui, &mut clip.clock, reel);
+        super::gap(ui);
+        range(ui, &mut clip, sample, reel);
+        super::gap(ui);
+        self.track_settings(ui, &mut clip);
+        super::gap(ui);
+        self.release_settings(ui, &mut clip, reel);
+        if clip == sample.clip {
+            return;
+        }
+        self.workspace.edit_current("the clip's setting", |sample| sample.clip = clip);
+        let has_new_range =
+            (clip.first, clip.last, clip.step) != (sample.clip.first, sample.clip.last, sample.clip.step);
+        if has_new_range {
+            self.background.cancel_analyses(|analysed| analysed.index_of(&sample.path).is_some());
+        } else if clip.leaves_out_stuck && !sample.clip.leaves_out_stuck {
+            self.run(Command::Analyse);
+        }
+    }
+
+    fn track_settings(&mut self, ui: &mut Ui, clip: &mut Clip) {
+        widgets::section_title(ui, "Tracks");
+        ui.checkbox(&mut clip.is_tracked, "Follow each bubble")
+            .on_hover_text("Counts each once, and gives its speed and its trail.");
+        widgets::property(ui, "Flux line", "The tracks that cross it are counted.", |ui| {
+            if clip.flux_line.is_some() && widgets::icon_button(ui, Icon::X, "Remove the flux line").clicked() {
+                clip.flux_line = None;
+            }
+            let draw = Button::new(if clip.flux_line.is_some() { "Redraw" } else { "Draw" });
+            self.offer(ui, Command::Tool(Tool::FluxLine), draw).accessible_name("Draw the flux line");
+        });
+        for (name, unit, value) in
+            [("Viscosity", "mPa·s", &mut clip.viscosity_mpa_s), ("Density", "kg/m³", &mut clip.density_kg_m3)]
+        {
+            widgets::property(
+                ui,
+                name,
+                "The oil's, at its temperature, for Stokes' law. mPa·s is mm²/s times g/cm³.",
+                |ui| {
+                    ui.add_sized([38.0, 20.0], Label::new(RichText::new(unit).weak()));
+                    let shown = value.map(|value| plain_number(value, 0)).unwrap_or_default();
+                    let field = Field { name: &format!("{name} of the oil"), shown, hint: "", width: NUMBER_WIDTH };
+                    *value = field.show(ui, optional(number_in(POSITIVE))).unwrap_or(*value);
+                },
+            );
+        }
+    }
+
+    fn release_settings(&mut self, ui: &mut Ui, clip: &mut Clip, reel: &Reel) {
+        widgets::section_title(ui, "Air release");
+        widgets::property(
+            ui,
+            "Time zero",
+            "When the aeration stopped, from the first frame. Negative if it stopped before.",
+            |ui| {
+                let shown = format!("{} s", plain_number(clip.time_zero, 0));
+                let typed =
+                    Field { name: "Time of the start", shown, hint: "", width: NUMBER_WIDTH }.show(ui, parse_duration);
+                let now = clip.clock.time(reel, self.workspace.frame());
+                let is_now = ui.add_enabled(now.is_some(), Button::new("At this frame")).clicked();
+                clip.time_zero = now.filter(|_| is_now).or(typed).unwrap_or(clip.time_zero);
+            },
+        );
+        let shown = self.workspace.recipe().release_level.map(|level| level.to_string()).unwrap_or_default();
+        let help = "For every clip: a gas fraction, or a share of the gas at time zero. \
+                    If empty, 0.2 vol-% with a scale and a depth, and else 10% of the start.";
+        let field = Field { name: "Level of gas", shown, hint: "such as 0.2 vol-% or 10%", width: FIELD_WIDTH };
+        if let Some(level) = widgets::property(ui, "Level", help, |ui| field.show(ui, optional(Level::parse))) {
+            self.workspace.edit_recipe("the level", |recipe| recipe.release_level = level);
+        }
+    }
+}
+
+fn clock(ui: &mut Ui, clock: &mut Clock, reel: &Reel) {
+    let rate = clock.rate(reel).unwrap_or(1.0).clamp(*POSITIVE.start(), *POSITIVE.end());
+    let stated = [Clock::Rate(rate), Clock::Interval(1.0 / rate)];
+    let stated = stated
+        .map(|other| if std::mem::discriminant(&other) == std::mem::discriminant(clock) { *clock } else { other });
+    let options =
+        [Clock::Own].into_iter().chain((!reel.file_times.is_empty()).then_some(Clock::FileTimes)).chain(stated);
+    let name = |clock| match clock {
+        Clock::Own if reel.stills.is_empty() => "The file's own times",
+        Clock::Own => "EXIF times",
+        Clock::FileTimes => "The files' dates",
+        Clock::Rate(_) => "A capture rate",
+        Clock::Interval(_) => "An interval",
+    };
+    let help = "High-speed clips are often saved at a playback rate. State the camera's own.";
+    widgets::property(ui, "Timed by", help, |ui| widgets::drop_down(ui, "Choice of clock", clock, options, name));
+    match clock {
+        Clock::Rate(rate) => widgets::property(ui, "Frames a second", help, |ui| {
+            let field = Field { name: "Capture rate", shown: plain_number(*rate, 0), hint: "", width: NUMBER_WIDTH };
+            *rate = field.show(ui, number_in(POSITIVE)).unwrap_or(*rate);
+        }),
+        Clock::Interval(seconds) => widgets::property(ui, "From frame to frame", "Such as 30 s or 2 min.", |ui| {
+            let field = Field {
+                name: "Interval",
+                shown: format!("{} s", plain_number(*seconds, 0)),
+                hint: "",
+                width: NUMBER_WIDTH,
+            };
+            let read = |text: &str| {
+                Some(parse_duration(text)?)
+                    .filter(|time| POSITIVE.contains(time))
+                    .ok_or("Give a time above 0".to_owned())
+            };
+            *seconds = field.show(ui, read).unwrap_or(*seconds);
+        }),
+        Clock::Own | Clock::FileTimes => {
+            let timing = export::timing(*clock, reel)
+                .unwrap_or("There are none, or they do not rise. Choose another clock.".into());
+            ui.label(RichText::new(timing).small().weak());
+        }
+    }
+}
+
+fn range(ui: &mut Ui, clip: &mut Clip, sample: &Sample, reel: &Reel) {
+    let end = reel.frames - 1;
+    let (last, number) = (clip.last.unwrap_or(end).min(end), |name, value: usize| Field {
+        name,
+        shown: value.to_string(),
+        hint: "",
+        width: 50.0,
+    });
+    widgets::section_title(ui, "Analyse");
+    widgets::property(ui, "Frames", "The first is 0.", |ui| {
+        if let Some(typed) = number("Last frame to analyse", last).show(ui, whole_number_in(clip.first.min(end)..=end))
+        {
+            clip.last = (typed < end).then_some(typed);
+        }
+        ui.weak("to");
+        clip.first =
+            number("First frame to analyse", clip.first).show(ui, whole_number_in(0..=last)).unwrap_or(clip.first);
+    });
+    widgets::property(ui, "Take one frame in", "Skipping frames is quicker. Tracks need them close together.", |ui| {
+        let typed = number("Step between frames", clip.step.get()).show(ui, whole_number_in(1..=end));
+        clip.step = typed.and_then(NonZeroUsize::new).unwrap_or(clip.step);
+    });
+    let found =
+        sample.frames.stuck.as_ref().filter(|_| clip.leaves_out_stuck).map(|stuck| counted(stuck.len(), "spot"));
+    let help = "Whatever stays in one place for most of the clip. In thick oil, slow bubbles can go with it: press L to check.";
+    let choice = Checkbox::new(&mut clip.leaves_out_stuck, "Leave out what is stuck");
+    widgets::row(ui, |ui| ui.add(choice).on_hover_text(help), |ui| ui.weak(found.unwrap_or_default()));
+}

@@ -1,0 +1,63 @@
+//! A plot as plain data, which the window and the reports each draw.
+
+use crate::model::round_step;
+
+pub struct Chart {
+    /// The upright axis's quantity and unit.
+    pub title: String,
+    pub x_title: String,
+    pub x_range: [f64; 2],
+    pub series: Vec<Series>,
+}
+
+pub struct Series {
+    /// Empty for one that the title names.
+    pub name: String,
+    pub style: Style,
+    pub ink: Ink,
+    pub points: Vec<[f64; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Line,
+    Dashed,
+    Dots,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ink {
+    Measured,
+    /// A fit or a law. It may run out of sight.
+    Model,
+    /// A limit.
+    Guide,
+}
+
+impl Series {
+    pub fn new(name: &str, style: Style, ink: Ink, points: Vec<[f64; 2]>) -> Self {
+        Self { name: name.to_owned(), style, ink, points }
+    }
+}
+
+impl Chart {
+    /// From 0 to the top edge, which is the last.
+    pub fn y_ticks(&self) -> Vec<f64> {
+        let in_sight = self.series.iter().filter(|series| series.ink != Ink::Model).flat_map(|series| &series.points);
+        let tallest =
+            Some(in_sight.map(|point| point[1]).fold(0.0, f64::max)).filter(|top| top.is_normal()).unwrap_or(1.0);
+        let step = round_step(tallest / 4.0);
+        (0..=(1.02 * tallest / step).ceil() as u32).map(|tick| f64::from(tick) * step).collect()
+    }
+
+    pub fn x_ticks(&self, most: f32) -> Vec<f64> {
+        let [first, last] = self.x_range;
+        let step = round_step((last - first) / f64::from(most.max(1.0)));
+        let ticks = (0..=most as u32).map(|tick| ((first / step).ceil() + f64::from(tick)) * step);
+        ticks.filter(|&tick| tick <= last).collect()
+    }
+
+    pub fn tick_text(tick: f64) -> String {
+        (tick as f32).to_string()
+    }
+}

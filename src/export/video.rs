@@ -1,0 +1,54 @@
+//! The annotated video: H.264 in MP4, with trails if the bubbles are tracked.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::target::Stop;
+use super::trails::Trails;
+use super::{overlay, picture};
+use crate::model::{Problem, Recipe};
+use crate::source::Encoder;
+use crate::study::{AtomicFile, Findings, InputFault, Loader, Sample};
+
+pub const VIDEO_ENDING: &str = "-bubbles.mp4";
+
+/// Frames a second at which a clip is watched. A high-speed one plays slowly, and a time lapse quickly.
+pub fn playback_rate(frames_per_second: Option<f64>) -> f64 {
+    frames_per_second.unwrap_or(0.0).clamp(5.0, 30.0)
+}
+
+/// From the frames that the sample holds. `progress` hears the share that is done before each, and can stop it.
+pub(super) fn write_video(
+    path: &Path,
+    inputs: &[PathBuf],
+    (sample, recipe): (&Arc<Sample>, &Recipe),
+    mut progress: impl FnMut(f32) -> Result<(), Stop>,
+) -> Result<(), Stop> {
+    let found = sample.found.as_ref().filter(|found| InputFault::of(&sample.path, found).is_none());
+    let found = found.ok_or_else(|| Problem::file(path, "the clip that was measured is gone", "Put it back"))?;
+    let mut opened = Loader::default().open(&sample.path, &found.preparation, Some(found))?;
+    let (file, failed) = (AtomicFile::create(path, inputs)?, |error| Stop::Failed(Problem::writing(path, &error)));
+    let target =
+        file.temporary_path().ok_or_else(|| Problem::file(path, "MP4 needs a real file", "Give a file name"))?;
+    let rate = playback_rate(sample.clip.clock.rate(&found.reel).map(|rate| rate / sample.clip.step.get() as f64));
+
+    let (mut encoding, mut trails, mut done, [all, _]) = (None, Trails::default(), 0, sample.progress());
+    Findings::follow(sample, recipe, |frame| {
+        progress(done as f32 / all as f32)?;
+        done += 1;
+        trails.add(frame.frame, frame.links.clone());
+        trails.keep_newest();
+        let mut overlay = overlay::draw_frame(&frame, &trails);
+        let (encoder, size) = match &mut encoding {
+            Some(encoding) => encoding,
+            None => {
+                let size = overlay.size.map(|side| side.next_multiple_of(2));
+                encoding.insert((Encoder::start(target, size, rate).map_err(failed)?, size))
+            }
+        };
+        overlay.size = *size;
+        let pixmap = picture::annotate(&opened.load(frame.frame)?.job.picture(), &frame, &overlay).map_err(failed)?;
+        encoder.add(pixmap.data()).map_err(failed)
+    })?;
+    encoding.map_or(Ok(()), |(encoder, _)| encoder.finish()).and_then(|()| file.commit()).map_err(failed)
+}

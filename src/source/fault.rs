@@ -1,0 +1,74 @@
+//! Why a reader gave up. The file's name and the remedy are added in one place.
+
+use std::io;
+use std::path::Path;
+
+use crate::model::{MAX_PIXELS, Problem, grouped};
+
+pub const COPY_AGAIN: &str = "Copy it from the camera again";
+
+#[derive(Debug)]
+pub enum Fault {
+    Io(io::Error),
+    CutShort,
+    Damaged(String),
+    Unsupported(String),
+    TooLarge([u64; 2]),
+    /// With its own cause and remedy.
+    Other(String, String),
+}
+
+impl Fault {
+    pub fn damaged(detail: impl ToString) -> Self {
+        Self::Damaged(detail.to_string())
+    }
+
+    pub fn other(cause: impl ToString, remedy: impl ToString) -> Self {
+        Self::Other(cause.to_string(), remedy.to_string())
+    }
+
+    pub fn in_file(self, path: &Path) -> Problem {
+        match self {
+            Self::Io(error) => Problem::reading(path, &error),
+            Self::CutShort => Problem::file(path, "it is cut short", COPY_AGAIN),
+            Self::Damaged(detail) => Problem::file(path, format!("it is damaged ({})", detail.trim()), COPY_AGAIN),
+            Self::Unsupported(form) => Problem::file(
+                path,
+                format!("this form cannot be read ({form})"),
+                "Export it as uncompressed TIFF or as PNG",
+            ),
+            Self::TooLarge([width, height]) => Problem::file(
+                path,
+                format!("it has {width} × {height} pixels, and the limit is {} megapixels", MAX_PIXELS / 1_000_000),
+                "Crop it, or split it into parts",
+            ),
+            Self::Other(cause, remedy) => Problem::file(path, cause, remedy),
+        }
+    }
+
+    /// For a recording of which only the first frames are whole.
+    pub fn frames_missing(whole: usize, declared: usize) -> Self {
+        let [missing, declared] = [declared.saturating_sub(whole), declared].map(grouped);
+        Self::other(format!("it is cut short: {missing} of its {declared} frames are missing"), COPY_AGAIN)
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::CutShort,
+            _ if error.raw_os_error().is_some() => Self::Io(error),
+            _ => Self::damaged(error),
+        }
+    }
+}
+
+/// Every reader calls it on its header's size, before it allocates anything.
+pub fn checked_size(width: impl Into<u64>, height: impl Into<u64>) -> Result<[usize; 2], Fault> {
+    let size = [width.into(), height.into()];
+    match size[0].saturating_mul(size[1]) {
+        0 => Err(Fault::damaged("it has no pixels")),
+        1..=MAX_PIXELS => Ok(size.map(|side| side as usize)),
+        _ => Err(Fault::TooLarge(size)),
+    }
+}

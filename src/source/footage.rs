@@ -1,0 +1,117 @@
+//! A sample's frames, whatever holds them: a still, a stack, a recording, a video or a folder of stills.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::fault::{COPY_AGAIN, Fault};
+use super::signature::{Format, OUR_EXPORT, format_of, is_our_export};
+use super::{cameras, position, sequence, still, tiff, video};
+use crate::model::{Frame, Problem, Reel, Scale};
+
+pub trait Reader: Send {
+    /// `index` is below the number of frames that the reader declared.
+    fn frame(&mut self, index: usize) -> Result<Frame, Fault>;
+
+    /// What came to light only while frames were read.
+    fn take_warning(&mut self) -> Option<Fault> {
+        None
+    }
+}
+
+/// What a reader learns from the header.
+#[derive(Default)]
+pub struct Header {
+    pub format: String,
+    pub reel: Reel,
+    pub scale: Option<Scale>,
+    pub warnings: Vec<Fault>,
+}
+
+pub type Opened = (Header, Box<dyn Reader>);
+
+pub struct Footage {
+    /// Such as "PNG".
+    pub format: String,
+    pub reel: Reel,
+    pub scale: Option<Scale>,
+    pub warnings: Vec<Problem>,
+    /// The first frame that can be read. All others have its size.
+    pub first: Arc<Frame>,
+    first_index: usize,
+    path: PathBuf,
+    reader: Box<dyn Reader>,
+}
+
+impl Footage {
+    pub fn open(path: &Path) -> Result<Self, Problem> {
+        let (Header { format, reel, scale, mut warnings }, mut reader) = guarded(path, || open(path))?;
+        let mut attempt = |index| guarded(path, || reader.frame(index)).map(|frame| (index, Arc::new(frame)));
+        // Each still of a folder stands alone, and a broken first one costs the others nothing.
+        let (first_index, first) = attempt(0)
+            .or_else(|problem| (1..reel.stills.len()).find_map(|index| attempt(index).ok()).ok_or(problem))?;
+        warnings.extend(is_our_export(path).then(|| Fault::other(OUR_EXPORT, "Open the original")));
+        let warnings = warnings.into_iter().map(|warning| warning.in_file(path)).collect();
+        Ok(Self { format, reel, scale, warnings, first, first_index, path: path.to_owned(), reader })
+    }
+
+    pub fn frame(&mut self, index: usize) -> Result<Arc<Frame>, Problem> {
+        if index == self.first_index {
+            return Ok(self.first.clone());
+        }
+        let path = self.reel.stills.get(index).map_or_else(|| self.path.clone(), |name| self.path.join(name));
+        let ([width, height], frames) = (self.first.size(), self.reel.frames);
+        let mut read = || {
+            let frame = if index < frames { self.reader.frame(index)? } else { return Err(Fault::CutShort) };
+            match frame.size() {
+                size if size == [width, height] => Ok(frame),
+                [own_width, own_height] => Err(Fault::other(
+                    format!("it has {own_width} × {own_height} pixels, and the first frame {width} × {height}"),
+                    "Keep the camera's settings the same throughout",
+                )),
+            }
+        };
+        match guarded(&path, &mut read) {
+            // Or the brightness would jump with each frame's brightest pixel.
+            Ok(frame) => Ok(Arc::new(frame.widened_to(&self.first))),
+            Err(problem) if self.reel.stills.is_empty() => {
+                Err(Problem { cause: format!("frame {index} cannot be read: {}", problem.cause), ..problem })
+            }
+            Err(problem) => Err(problem),
+        }
+    }
+
+    pub fn take_warning(&mut self) -> Option<Problem> {
+        Some(self.reader.take_warning()?.in_file(&self.path))
+    }
+}
+
+/// Some decoders are other people's code, and a damaged file must not end the app.
+pub(super) fn guarded<T>(path: &Path, read: impl FnOnce() -> Result<T, Fault>) -> Result<T, Problem> {
+    let crashed = |_| Err(Fault::other("its reader failed on it", COPY_AGAIN));
+    panic::catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(crashed).map_err(|fault| fault.in_file(path))
+}
+
+pub(super) fn open(path: &Path) -> Result<Opened, Fault> {
+    let (file, position) = position::split(path);
+    let metadata = file.metadata()?;
+    if metadata.is_dir() {
+        return sequence::open(&file);
+    } else if !metadata.is_file() {
+        return Err(Fault::other("it is not a regular file", "Choose a picture that is saved on a drive"));
+    } else if metadata.len() == 0 {
+        return Err(Fault::other("it is empty", COPY_AGAIN));
+    }
+    match format_of(&file)? {
+        Some(Format::Still) => still::open(&file),
+        Some(Format::Tiff) => tiff::open(&file, position),
+        Some(Format::Heif) => video::open_heif(&file),
+        Some(Format::Video(container)) => video::open(&file, container),
+        Some(Format::Cine) => cameras::cine::open(&file),
+        Some(Format::Photron) => cameras::photron::open(&file),
+        Some(Format::Norpix) => cameras::norpix::open(&file),
+        None => {
+            Err(Fault::other("it is not a picture or a video of a known kind", "Save it as PNG, JPEG, TIFF or MP4"))
+        }
+    }
+}

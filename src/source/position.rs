@@ -1,0 +1,27 @@
+//! Names each stage position of a microscope's file as a sample of its own: `wells.ome.tif#position=2`.
+
+use std::path::{Path, PathBuf};
+
+const MARK: &str = "#position=";
+
+/// The file, and the position from 0.
+pub fn split(path: &Path) -> (PathBuf, usize) {
+    let named = || {
+        let (name, number) = path.file_name()?.to_str()?.rsplit_once(MARK)?;
+        Some((path.with_file_name(name), number.parse::<usize>().ok()?.checked_sub(1)?))
+    };
+    named().unwrap_or_else(|| (path.to_owned(), 0))
+}
+
+/// The first keeps the file's own path.
+pub fn join(file: &Path, position: usize) -> PathBuf {
+    let mut path = file.as_os_str().to_owned();
+    if position > 0 {
+        path.push(format!("{MARK}{}", position + 1));
+    }
+    path.into()
+}
+
+pub fn file_of(sample: &Path) -> PathBuf {
+    split(sample).0
+}

@@ -1,0 +1,133 @@
+//! From stored samples to pixels: unpacking, colour mosaics, and turning upright.
+
+use crate::model::{Frame, Pixels};
+
+/// Samples of up to 16 bits that follow each other with no gaps, highest bit first.
+pub fn unpacked(bytes: &[u8], bits: usize) -> impl Iterator<Item = u16> {
+    (0..8 * bytes.len() / bits).map(move |index| {
+        let first = index * bits;
+        let window = (0..3).fold(0, |window, step| window << 8 | u32::from(*bytes.get(first / 8 + step).unwrap_or(&0)));
+        (window >> (24 - bits - first % 8) & ((1 << bits) - 1)) as u16
+    })
+}
+
+/// As cameras store them: bytes, little-endian words, or packed in between.
+pub fn camera_samples(bytes: Vec<u8>, bits: usize) -> Pixels {
+    match bits {
+        8 => Pixels::U8(bytes),
+        16 => Pixels::U16(bytes.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word)).collect()),
+        _ => Pixels::U16(unpacked(&bytes, bits).collect()),
+    }
+}
+
+/// The samples at these places.
+pub fn gathered(pixels: &Pixels, places: impl Iterator<Item = usize>) -> Pixels {
+    match pixels {
+        Pixels::U8(samples) => Pixels::U8(places.map(|place| samples[place]).collect()),
+        Pixels::U16(samples) => Pixels::U16(places.map(|place| samples[place]).collect()),
+        Pixels::F32(samples) => Pixels::F32(places.map(|place| samples[place]).collect()),
+    }
+}
+
+pub fn swap_red_and_blue(pixels: &mut Pixels) {
+    match pixels {
+        Pixels::U8(samples) => samples.chunks_mut(3).for_each(<[_]>::reverse),
+        Pixels::U16(samples) => samples.chunks_mut(3).for_each(<[_]>::reverse),
+        Pixels::F32(samples) => samples.chunks_mut(3).for_each(<[_]>::reverse),
+    }
+}
+
+/// Monochrome cameras often save three equal channels.
+pub fn grey_if_colourless<T: Copy + PartialEq>(samples: Vec<T>) -> Vec<T> {
+    let (pixels, _) = samples.as_chunks::<3>();
+    if pixels.iter().all(|[red, green, blue]| red == green && green == blue) {
+        pixels.iter().map(|pixel| pixel[0]).collect()
+    } else {
+        samples
+    }
+}
+
+/// What is done to a stored picture to show it: first the mirroring, then the exchange of x and y.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Turn {
+    pub mirrors: [bool; 2],
+    pub transposes: bool,
+}
+
+impl Turn {
+    /// From the Orientation tag of TIFF and EXIF.
+    pub fn from_tag(code: u64) -> Self {
+        Self {
+            mirrors: [matches!(code, 2 | 3 | 7 | 8), matches!(code, 3 | 4 | 6 | 7)],
+            transposes: (5..=8).contains(&code),
+        }
+    }
+
+    pub fn apply(self, frame: Frame) -> Option<Frame> {
+        if self == Self::default() {
+            return Some(frame);
+        }
+        let (size, channels) = (frame.size(), frame.channels());
+        let [width, height] = if self.transposes { [size[1], size[0]] } else { size };
+        let stored = (0..width * height).flat_map(|pixel| {
+            let shown = if self.transposes { [pixel / width, pixel % width] } else { [pixel % width, pixel / width] };
+            let [x, y] = [0, 1].map(|axis| if self.mirrors[axis] { size[axis] - 1 - shown[axis] } else { shown[axis] });
+            (y * size[0] + x) * channels..(y * size[0] + x + 1) * channels
+        });
+        Some(Frame::new(width, height, gathered(frame.pixels(), stored))?.with_range_of(&frame))
+    }
+}
+
+/// Each colour is the mean of its nearest samples. `red` is the red one's place in each square of four.
+pub fn demosaiced(mosaic: &Frame, red: [usize; 2]) -> Option<Frame> {
+    fn spread<T: Copy + Into<u32>>(samples: &[T], [width, height]: [usize; 2], red: [usize; 2]) -> Vec<u16> {
+        let colour_at = |x: usize, y: usize| (x + red[0]) % 2 + (y + red[1]) % 2;
+        let pixel = |index: usize| {
+            let (x, y, mut sums) = (index % width, index / width, [[0_u32; 2]; 3]);
+            for row in y.saturating_sub(1)..height.min(y + 2) {
+                for column in x.saturating_sub(1)..width.min(x + 2) {
+                    let [sum, count] = &mut sums[colour_at(column, row)];
+                    (*sum, *count) = (*sum + samples[row * width + column].into(), *count + 1);
+                }
+            }
+            sums[colour_at(x, y)] = [samples[index].into(), 1];
+            sums.map(|[sum, count]| ((sum + count / 2) / count.max(1)) as u16)
+        };
+        (0..width * height).flat_map(pixel).collect()
+    }
+    let colours = match mosaic.pixels() {
+        Pixels::U8(samples) => spread(samples, mosaic.size(), red),
+        Pixels::U16(samples) => spread(samples, mosaic.size(), red),
+        Pixels::F32(_) => return None,
+    };
+    Some(Frame::new(mosaic.width(), mosaic.height(), Pixels::U16(colours))?.with_range_of(mosaic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ten_and_twelve_bits_unpack() {
+        assert_eq!(unpacked(&[0xAB, 0xCD, 0xEF], 12).collect::<Vec<_>>(), [0xABC, 0xDEF]);
+        assert_eq!(unpacked(&[0xFF, 0xC0, 0x18, 0x00, 0x03], 10).collect::<Vec<_>>(), [1023, 1, 512, 3]);
+    }
+
+    #[test]
+    fn every_orientation_turns_as_the_image_crate_does() {
+        for code in 1..=8 {
+            let stored = image::GrayImage::from_raw(3, 2, vec![1, 2, 3, 4, 5, 6]).unwrap();
+            let ours =
+                Turn::from_tag(code.into()).apply(Frame::new(3, 2, Pixels::U8(stored.to_vec())).unwrap()).unwrap();
+            let mut theirs = image::DynamicImage::from(stored);
+            theirs.apply_orientation(image::metadata::Orientation::from_exif(code).unwrap());
+            assert_eq!((ours.width(), ours.bytes()), (theirs.width() as usize, theirs.as_bytes()), "{code}");
+        }
+    }
+
+    #[test]
+    fn a_mosaic_of_one_colour_gives_that_colour_everywhere() {
+        let mosaic = Frame::new(4, 2, Pixels::U8(vec![20, 30, 20, 30, 10, 20, 10, 20])).unwrap();
+        assert_eq!(demosaiced(&mosaic, [0, 1]).unwrap().pixels(), &Pixels::U16([10, 20, 30].repeat(8)));
+    }
+}

@@ -1,0 +1,154 @@
+//! A TIFF's directories and their tags, classic and BigTIFF.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use crate::source::binary::{Binary, unsigned};
+use crate::source::fault::Fault;
+
+#[derive(Clone, Copy)]
+pub enum Tag {
+    SubfileType = 254,
+    Width = 256,
+    Height = 257,
+    BitsPerSample = 258,
+    Compression = 259,
+    Photometric = 262,
+    FillOrder = 266,
+    Description = 270,
+    StripOffsets = 273,
+    Orientation = 274,
+    SamplesPerPixel = 277,
+    RowsPerStrip = 278,
+    StripByteCounts = 279,
+    XResolution = 282,
+    YResolution = 283,
+    PlanarConfiguration = 284,
+    ResolutionUnit = 296,
+    Predictor = 317,
+    ColourMap = 320,
+    TileWidth = 322,
+    TileHeight = 323,
+    TileOffsets = 324,
+    TileByteCounts = 325,
+    SampleFormat = 339,
+    JpegTables = 347,
+}
+
+const RATIONAL: u64 = 5;
+/// Room for the description of a large experiment.
+const MOST_VALUE_BYTES: u64 = 64 << 20;
+
+pub struct Tiff {
+    pub file: Binary,
+    /// Of an offset or a count: 4, or 8 in BigTIFF.
+    word: u64,
+}
+
+struct Entry {
+    kind: u64,
+    count: u64,
+    /// The values themselves if they fit, or else their offset.
+    field: Vec<u8>,
+}
+
+pub struct Directory<'a> {
+    pub tiff: &'a Tiff,
+    entries: HashMap<u64, Entry>,
+    next: u64,
+}
+
+impl Tiff {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        let mut file = Binary::open(path)?;
+        file.is_big_endian = file.bytes(0, 2)? == b"MM";
+        Ok(Self { word: if file.number(2, 2)? == 43 { 8 } else { 4 }, file })
+    }
+
+    pub fn first_offset(&self) -> Result<u64, Fault> {
+        self.file.number(self.word, self.word)
+    }
+
+    pub fn directory(&self, offset: u64) -> Result<Directory<'_>, Fault> {
+        let (count_bytes, word) = (if self.word == 8 { 8 } else { 2 }, self.word as usize);
+        let (count, entry_bytes) = (self.file.number(offset, count_bytes)?, 4 + 2 * self.word);
+        if count > u16::MAX.into() {
+            return Err(Fault::damaged("a directory has too many tags"));
+        }
+        let table = self.file.bytes(offset + count_bytes, count * entry_bytes)?;
+        let number = |bytes| unsigned(bytes, self.file.is_big_endian);
+        let entries = table.chunks(entry_bytes as usize).map(|entry| {
+            let (count, field) = entry[4..].split_at(word);
+            (number(&entry[..2]), Entry { kind: number(&entry[2..4]), count: number(count), field: field.to_vec() })
+        });
+        // Some writers end the file with the last entry.
+        let next = self.file.number(offset + count_bytes + count * entry_bytes, self.word).unwrap_or(0);
+        Ok(Directory { tiff: self, entries: entries.collect(), next })
+    }
+
+    /// Each directory with its offset. It ends at the first fault, or where the chain runs in a circle.
+    pub fn directories(&self) -> impl Iterator<Item = Result<(u64, Directory<'_>), Fault>> {
+        let (mut next, mut seen) = (Some(self.first_offset()), HashSet::new());
+        std::iter::from_fn(move || {
+            let read = next.take()?.and_then(|offset| Ok((offset, self.directory(offset)?)));
+            if let Ok((offset, directory)) = &read {
+                seen.insert(*offset);
+                next = (directory.next != 0 && !seen.contains(&directory.next)).then_some(Ok(directory.next));
+            }
+            Some(read)
+        })
+    }
+}
+
+impl Directory<'_> {
+    /// With the size of one value. `most` limits the number of values.
+    fn stored(&self, tag: Tag, most: u64) -> Result<(Vec<u8>, usize), Fault> {
+        let Some(entry) = self.entries.get(&(tag as u64)) else { return Ok((Vec::new(), 1)) };
+        let size = match entry.kind {
+            3 | 8 => 2,
+            4 | 9 | 11 | 13 => 4,
+            5 | 10 | 12 | 16..=18 => 8,
+            _ => 1,
+        };
+        let [whole, wanted] = [entry.count, entry.count.min(most)].map(|count| count.saturating_mul(size));
+        let bytes = match whole {
+            _ if whole <= self.tiff.word => entry.field[..wanted as usize].to_vec(),
+            ..=MOST_VALUE_BYTES => {
+                self.tiff.file.bytes(unsigned(&entry.field, self.tiff.file.is_big_endian), wanted)?
+            }
+            _ => return Err(Fault::damaged("a tag is too long")),
+        };
+        Ok((bytes, size as usize))
+    }
+
+    /// Empty if the tag is absent, as are the other lists.
+    pub fn bytes(&self, tag: Tag) -> Result<Vec<u8>, Fault> {
+        Ok(self.stored(tag, u64::MAX)?.0)
+    }
+
+    pub fn numbers(&self, tag: Tag) -> Result<Vec<u64>, Fault> {
+        let (bytes, size) = self.stored(tag, u64::MAX)?;
+        Ok(bytes.chunks(size).map(|value| unsigned(value, self.tiff.file.is_big_endian)).collect())
+    }
+
+    pub fn number(&self, tag: Tag) -> Option<u64> {
+        let (bytes, _) = self.stored(tag, 1).ok().filter(|(bytes, _)| !bytes.is_empty())?;
+        Some(unsigned(&bytes, self.tiff.file.is_big_endian))
+    }
+
+    /// `None` unless it is positive.
+    pub fn ratio(&self, tag: Tag) -> Option<f64> {
+        self.entries.get(&(tag as u64)).filter(|entry| entry.kind == RATIONAL)?;
+        let (bytes, _) = self.stored(tag, 1).ok()?;
+        let (above, below) = bytes.split_at_checked(4)?;
+        let [above, below] = [above, below].map(|half| unsigned(half, self.tiff.file.is_big_endian) as f64);
+        (above > 0.0 && below > 0.0).then(|| above / below)
+    }
+
+    /// ImageJ writes Latin-1.
+    pub fn description(&self) -> String {
+        let bytes = self.bytes(Tag::Description).unwrap_or_default();
+        let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+        str::from_utf8(text).map_or_else(|_| text.iter().map(|&byte| char::from(byte)).collect(), str::to_owned)
+    }
+}

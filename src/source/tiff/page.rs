@@ -1,0 +1,204 @@
+//! One page's pixels.
+
+use super::chunk::{Coding, JPEG, UNCOMPRESSED};
+use super::directory::{Directory, Tag};
+use crate::model::{Frame, Pixels};
+use crate::source::binary::Binary;
+use crate::source::fault::{Fault, checked_size};
+use crate::source::raster::{Turn, grey_if_colourless};
+
+const WHITE_IS_ZERO: u64 = 0;
+const BLACK_IS_ZERO: u64 = 1;
+const RGB: u64 = 2;
+const PALETTE: u64 = 3;
+const Y_CB_CR: u64 = 6;
+const SIGNED: u64 = 2;
+const FLOAT: u64 = 3;
+const MOST_SAMPLES: u64 = 16;
+/// No method packs more than about this, so a page that claims to is refused before it costs memory.
+const MOST_RATIO: u64 = 4096;
+
+/// Pages that differ in any of this are not frames of one stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Form {
+    pub size: [u64; 2],
+    pub samples: u64,
+    bits: u64,
+    photometric: u64,
+    format: u64,
+}
+
+impl Form {
+    pub fn of(directory: &Directory) -> Self {
+        let number = |tag, default| directory.number(tag).unwrap_or(default);
+        let samples = number(Tag::SamplesPerPixel, 1);
+        Self {
+            size: [number(Tag::Width, 0), number(Tag::Height, 0)],
+            samples,
+            bits: number(Tag::BitsPerSample, 1),
+            photometric: number(Tag::Photometric, if samples < 3 { BLACK_IS_ZERO } else { RGB }),
+            format: number(Tag::SampleFormat, 1),
+        }
+    }
+}
+
+pub struct Page {
+    form: Form,
+    size: [usize; 2],
+    coding: Coding,
+    chunk_height: usize,
+    /// Each chunk's offset and length: row by row, and then plane by plane.
+    chunks: Vec<[u64; 2]>,
+    /// All reds, then greens, then blues.
+    palette: Vec<u64>,
+    turn: Turn,
+}
+
+impl Page {
+    pub fn new(directory: &Directory) -> Result<Self, Fault> {
+        let (form, number) = (Form::of(directory), |tag, default| directory.number(tag).unwrap_or(default));
+        let size @ [width, height] = checked_size(form.size[0], form.size[1])?;
+        let compression = number(Tag::Compression, UNCOMPRESSED);
+        check_supported(form, compression, number(Tag::FillOrder, 1))?;
+
+        let (chunk, lists) = match directory.number(Tag::TileWidth) {
+            Some(tile_width) => ([tile_width, number(Tag::TileHeight, 0)], [Tag::TileOffsets, Tag::TileByteCounts]),
+            None => {
+                let rows = Some(number(Tag::RowsPerStrip, 0)).filter(|&rows| rows > 0).unwrap_or(u64::MAX);
+                ([form.size[0], rows.min(form.size[1])], [Tag::StripOffsets, Tag::StripByteCounts])
+            }
+        };
+        let [chunk_width, chunk_height] = checked_size(chunk[0], chunk[1])?;
+        let planes = if number(Tag::PlanarConfiguration, 1) == 2 { form.samples as usize } else { 1 };
+        let coding = Coding {
+            compression,
+            predictor: number(Tag::Predictor, 1),
+            jpeg_tables: directory.bytes(Tag::JpegTables)?,
+            is_big_endian: directory.tiff.file.is_big_endian,
+            bits: form.bits as usize,
+            width: chunk_width,
+            samples: form.samples as usize / planes,
+        };
+        let chunks: Vec<_> =
+            directory.numbers(lists[0])?.into_iter().zip(directory.numbers(lists[1])?).map(Into::into).collect();
+        let palette = if form.photometric == PALETTE { directory.numbers(Tag::ColourMap)? } else { Vec::new() };
+        if chunks.len() != width.div_ceil(chunk_width) * height.div_ceil(chunk_height) * planes {
+            return Err(Fault::damaged("its strips do not cover the picture"));
+        } else if form.photometric == PALETTE && palette.len() != 3 << form.bits {
+            return Err(Fault::damaged("its palette has the wrong size"));
+        }
+        Ok(Self {
+            form,
+            size,
+            coding,
+            chunk_height,
+            chunks,
+            palette,
+            turn: Turn::from_tag(number(Tag::Orientation, 1)),
+        })
+    }
+
+    /// The distance between frames that lie back to back behind this page, if they can.
+    pub fn frame_bytes(&self) -> Option<u64> {
+        (self.coding.compression == UNCOMPRESSED).then(|| (self.coding.row_bytes() * self.size[1]) as u64)
+    }
+
+    /// The share of its chunks that lie within the file, when moved on by `shift` bytes.
+    pub fn share_present(&self, file: &Binary, shift: u64) -> f64 {
+        let present = self.chunks.iter().filter(|&&[offset, length]| file.holds(offset.saturating_add(shift), length));
+        present.count() as f64 / self.chunks.len() as f64
+    }
+
+    pub fn read(&self, file: &Binary, shift: u64) -> Result<Frame, Fault> {
+        let Form { bits, photometric, format, samples, .. } = self.form;
+        let stored = self.chunks.iter().fold(0_u64, |sum, [_, length]| sum.saturating_add(*length)).min(file.length);
+        let needed = (self.coding.row_bytes() * self.chunk_height).saturating_mul(self.chunks.len()) as u64 / 2;
+        if needed / if self.coding.compression == UNCOMPRESSED { 1 } else { MOST_RATIO } > stored {
+            return Err(Fault::CutShort);
+        }
+        let is_colour = samples >= 3 && [RGB, Y_CB_CR].contains(&photometric);
+        let (channels, largest) = (if is_colour { 3 } else { 1 }, u64::MAX >> (64 - bits));
+        let level = |sample: u64| if photometric == WHITE_IS_ZERO { largest - sample } else { sample };
+        let pixels = match (format, bits) {
+            _ if photometric == PALETTE => self.coloured(&self.samples(file, shift, 1, |index| index as u16)?),
+            (SIGNED | FLOAT, _) | (_, 17..) => Pixels::F32(self.reals(file, shift, channels)?),
+            (_, ..=8) => {
+                Pixels::U8(self.samples(file, shift, channels, |sample| (level(sample) * 255 / largest) as u8)?)
+            }
+            _ => Pixels::U16(self.samples(file, shift, channels, |sample| level(sample) as u16)?),
+        };
+        let pixels = match pixels {
+            Pixels::U8(samples) if is_colour => Pixels::U8(grey_if_colourless(samples)),
+            Pixels::U16(samples) if is_colour => Pixels::U16(grey_if_colourless(samples)),
+            other => other,
+        };
+        let frame = Frame::new(self.size[0], self.size[1], pixels).and_then(|frame| self.turn.apply(frame));
+        frame.ok_or_else(|| Fault::damaged("it has no pixels"))
+    }
+
+    fn reals(&self, file: &Binary, shift: u64, channels: usize) -> Result<Vec<f32>, Fault> {
+        let spare = 64 - self.form.bits;
+        let mut reals = self.samples(file, shift, channels, |sample| match (self.form.format, spare) {
+            (FLOAT, 0) => f64::from_bits(sample) as f32,
+            (FLOAT, _) => f32::from_bits(sample as u32),
+            (SIGNED, _) => ((sample << spare) as i64 >> spare) as f32,
+            _ => sample as f32,
+        })?;
+        if self.form.photometric == WHITE_IS_ZERO {
+            let darkest = reals.iter().copied().filter(|real| real.is_finite()).fold(0.0, f32::max);
+            reals.iter_mut().for_each(|real| *real = darkest - *real);
+        }
+        Ok(reals)
+    }
+
+    fn coloured(&self, indices: &[u16]) -> Pixels {
+        let length = self.palette.len() / 3;
+        let colour = |&index: &u16| [0, 1, 2].map(|channel| self.palette[channel * length + usize::from(index)] as u16);
+        Pixels::U16(grey_if_colourless(indices.iter().flat_map(colour).collect()))
+    }
+
+    /// The first `channels` of each pixel's samples. Any others are alpha, or of no known meaning.
+    fn samples<T: Copy + Default>(
+        &self,
+        file: &Binary,
+        shift: u64,
+        channels: usize,
+        convert: impl Fn(u64) -> T,
+    ) -> Result<Vec<T>, Fault> {
+        let ([width, height], coding) = (self.size, &self.coding);
+        let (across, down) = (width.div_ceil(coding.width), height.div_ceil(self.chunk_height));
+        let (mut all, mut stored) = (vec![T::default(); width * height * channels], Vec::new());
+        for (index, &[offset, length]) in self.chunks.iter().enumerate().take(across * down * channels) {
+            let (plane, left, top) =
+                (index / (across * down), index % across * coding.width, index / across % down * self.chunk_height);
+            let rows = self.chunk_height.min(height - top);
+            let mut bytes = coding.expand(file.bytes(offset.saturating_add(shift), length)?, rows)?;
+            for (y, row) in bytes.chunks_mut(coding.row_bytes()).enumerate() {
+                coding.read_row(row, &mut stored);
+                let line = &mut all[((top + y) * width + left) * channels..(top + y + 1) * width * channels];
+                for (pixel, samples) in line.chunks_mut(channels).zip(stored.chunks(coding.samples)) {
+                    pixel[plane..].iter_mut().zip(samples).for_each(|(own, &sample)| *own = convert(sample));
+                }
+            }
+        }
+        Ok(all)
+    }
+}
+
+fn check_supported(form: Form, compression: u64, fill_order: u64) -> Result<(), Fault> {
+    let has_known_bits = match form.format {
+        _ if form.photometric == PALETTE => (1..=16).contains(&form.bits),
+        FLOAT => [32, 64].contains(&form.bits),
+        1 | SIGNED | 4 => matches!(form.bits, 1..=16 | 24 | 32),
+        _ => false,
+    };
+    let form_refused = match form.photometric {
+        _ if !has_known_bits => format!("TIFF with {} bits in sample format {}", form.bits, form.format),
+        _ if !(1..=MOST_SAMPLES).contains(&form.samples) => format!("TIFF with {} samples a pixel", form.samples),
+        _ if fill_order != 1 => "TIFF with reversed bits".into(),
+        WHITE_IS_ZERO | BLACK_IS_ZERO | RGB | PALETTE => return Ok(()),
+        Y_CB_CR if compression == JPEG => return Ok(()),
+        other => format!("TIFF in colour model {other}"),
+    };
+    Err(Fault::Unsupported(form_refused))
+}

@@ -1,0 +1,118 @@
+//! All that a sample's frames add up to: statistics, curves, tracks and air release.
+
+use std::sync::Arc;
+
+use super::{Measurement, Pass, Sample};
+use crate::analysis::{Flux, Liquid, Release, Summary, Sums, Tally, Track};
+use crate::model::{Problem, Recipe};
+
+pub struct Findings {
+    /// The first frame that was measured, which knows the sample and its settings.
+    pub cover: Measurement,
+    /// One for each frame that was measured, in order.
+    pub moments: Vec<Moment>,
+    pub unreadable: Vec<(usize, Problem)>,
+    /// About its files, its recipe and its tracks. Those about its statistics are the summaries'.
+    pub warnings: Vec<Problem>,
+    /// `None` where the pass kept only running sums.
+    pub summary: Option<Summary>,
+    pub tracking: Option<Tracking>,
+    pub release: Option<Release>,
+    pub(super) tally: Option<Tally>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Moment {
+    pub frame: usize,
+    pub time: Option<f64>,
+    pub sums: Sums,
+    pub cut: usize,
+    pub gas_fraction: Option<f64>,
+}
+
+impl Moment {
+    /// The fraction where that is known, and else the volume in view.
+    pub fn gas(&self) -> f64 {
+        self.gas_fraction.unwrap_or(self.gas_volume())
+    }
+
+    /// In cubic µm with a scale, and else in cubic pixels.
+    pub fn gas_volume(&self) -> f64 {
+        std::f64::consts::FRAC_PI_6 * self.sums.volume
+    }
+}
+
+pub struct Tracking {
+    pub tracks: Vec<Track>,
+    pub summary: Summary,
+    /// Of the counted sightings, the share that belongs to a track.
+    pub followed: f64,
+    pub flux: Option<Flux>,
+}
+
+impl Findings {
+    /// From the frames that the sample holds. `each` gets every one, with its tracks.
+    pub fn follow<E: From<Problem>>(
+        sample: &Arc<Sample>,
+        recipe: &Recipe,
+        mut each: impl FnMut(Measurement) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let mut pass = Pass::new(sample, recipe, true);
+        for (frame, result) in
+            sample.frames.numbers().into_iter().filter_map(|frame| Some((frame, sample.frames.get(frame)?)))
+        {
+            pass.add(frame, result)?.into_iter().try_for_each(&mut each)?;
+        }
+        let (rest, findings) = pass.finish()?;
+        rest.into_iter().try_for_each(each).map(|()| findings)
+    }
+
+    /// Over all frames.
+    pub fn sums(&self) -> Sums {
+        let mut sums = Sums::default();
+        self.moments.iter().for_each(|moment| sums += moment.sums);
+        sums
+    }
+
+    /// Whether speeds are per second, and not per frame.
+    pub fn is_timed(&self) -> bool {
+        self.cover.time().is_some()
+    }
+
+    /// Takes a track's speed to mm/s.
+    pub fn mm_s_per_speed(&self) -> Option<f64> {
+        self.cover.um_per_px().filter(|_| self.is_timed()).map(|um_per_px| um_per_px / 1e3)
+    }
+
+    pub fn liquid(&self) -> Option<Liquid> {
+        let clip = &self.cover.sample.clip;
+        Some(Liquid { viscosity_mpa_s: clip.viscosity_mpa_s?, density_kg_m3: clip.density_kg_m3? })
+    }
+
+    /// Whether a tenth of the tracks or more have a Reynolds number above 1.
+    pub fn outruns_stokes(&self) -> bool {
+        let tracks = self.tracking.as_ref().map_or(&[][..], |tracking| &tracking.tracks);
+        let reynolds = |track: &Track| {
+            Some(
+                self.liquid()?
+                    .reynolds(track.diameter()? * self.cover.um_per_px()?, track.speed() * self.mm_s_per_speed()?),
+            )
+        };
+        10 * tracks.iter().filter(|track| reynolds(track) > Some(1.0)).count() >= tracks.len().max(1)
+    }
+
+    /// Of samples that share a recipe. It is `Ok(None)` for none at all.
+    pub fn pooled(all: &[Self]) -> Result<Option<Summary>, Problem> {
+        let Some(first) = all.first() else { return Ok(None) };
+        let mut tally = Tally::default();
+        all.iter().filter_map(|one| one.tally.as_ref()).for_each(|own| tally.add(own));
+        match all.iter().find(|one| one.cover.scale.is_none()).filter(|_| tally.is_mixed()) {
+            None => Ok(Some(Summary::of(&tally, &first.cover.recipe))),
+            Some(unscaled) => Err(Problem::file(
+                &unscaled.cover.sample.path,
+                "it has no scale and others have one, so the samples are not pooled",
+                "Give each a scale",
+            )),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! A batch's reading thread: it decides which frames need the detector, and reads those.
+
+use std::sync::mpsc::SyncSender;
+
+use super::loader::{Loaded, Opened};
+use super::{Analysed, Batch, InputFault, Loader, Sample};
+use crate::analysis;
+use crate::detect::{Job, detector_id};
+use crate::model::Problem;
+
+/// After so many frames in a row, it is the file or ffmpeg that is gone.
+const MOST_UNREADABLE: usize = 20;
+
+pub(super) enum Read {
+    /// For the search for what is stuck.
+    Look(Job),
+    Opened(Box<Sample>, Option<InputFault>),
+    /// Stored, or unreadable.
+    Known(Analysed),
+    Fresh(usize, Loaded),
+    Closed(Result<(), Problem>),
+}
+
+impl Read {
+    /// For the detector.
+    pub fn job(&self) -> Option<&Job> {
+        match self {
+            Self::Look(job) | Self::Fresh(_, Loaded { job, .. }) => Some(job),
+            _ => None,
+        }
+    }
+}
+
+pub(super) struct Reading<'a> {
+    pub batch: &'a Batch<'a>,
+    pub loader: Loader,
+    pub outbox: SyncSender<Read>,
+}
+
+impl Reading<'_> {
+    /// Returns `None` once nobody listens.
+    pub fn send(&mut self, sample: &Sample) -> Option<()> {
+        let outcome = match self.open(sample) {
+            Ok((sample, fault, opened)) => self.send_frames(sample, fault, opened)?,
+            Err(problem) => Err(problem),
+        };
+        self.outbox.send(Read::Closed(outcome)).ok()
+    }
+
+    /// The files stay shut if the stored result needs nothing of them, or no longer answers to them.
+    fn open(&mut self, sample: &Sample) -> Result<(Sample, Option<InputFault>, Option<Opened>), Problem> {
+        let (recipe, is_complete, mut sample) = (&self.batch.study.recipe, sample.is_complete(), sample.clone());
+        // Two detectors' frames are never mixed.
+        let stored =
+            sample.current_result(recipe).filter(|found| is_complete || found.detector == detector_id()).cloned();
+        match stored.as_ref().map(|found| InputFault::of(&sample.path, found)) {
+            Some(fault) if is_complete && (fault.is_some() || !self.batch.needs_pictures) => {
+                return Ok((sample, fault, None));
+            }
+            Some(Some(InputFault::Missing(path) | InputFault::Changed(path))) => {
+                let cause = "it is missing or has changed, so the frames that the study lacks cannot be added";
+                return Err(Problem::file(&path, cause, "Put it back, or measure it again (--detect-again)"));
+            }
+            _ => {}
+        }
+        let opened = self.loader.open(&sample.path, &sample.preparation(recipe), stored.as_ref())?;
+        if stored.is_none() {
+            sample.start_afresh(Some(opened.found.clone()));
+        }
+        Ok((sample, None, Some(opened)))
+    }
+
+    fn send_frames(
+        &self,
+        sample: Sample,
+        fault: Option<InputFault>,
+        mut opened: Option<Opened>,
+    ) -> Option<Result<(), Problem>> {
+        let (reel, send) = (&sample.found.as_ref()?.reel, |read| self.outbox.send(read).ok());
+        if let Some(opened) = opened.as_mut().filter(|_| sample.lacks_stuck()) {
+            let mut looks = analysis::frames_to_search(reel.frames).filter_map(|frame| opened.load(frame).ok());
+            looks.try_for_each(|loaded| send(Read::Look(loaded.job)))?;
+        }
+        send(Read::Opened(Box::new(sample.clone()), fault))?;
+
+        let mut unreadable = 0;
+        for frame in sample.clip.frames(reel) {
+            let stored = sample.frames.get(frame);
+            let source = opened.as_mut().filter(|_| stored.is_none() || self.batch.needs_pictures);
+            let loaded = source.map(|opened| opened.load(frame));
+            if loaded.is_some() && !opened.as_ref().is_some_and(Opened::is_unchanged) {
+                return Some(Err(Problem::file(
+                    &sample.path,
+                    "it was changed or removed while it was read",
+                    "Measure it again",
+                )));
+            }
+            unreadable = if matches!(loaded, Some(Err(_))) && reel.stills.is_empty() { unreadable + 1 } else { 0 };
+            let known = |result, job| Read::Known(Analysed { frame, result, job, buffers: Vec::new() });
+            send(match (stored, loaded) {
+                (_, Some(Err(problem))) if unreadable >= MOST_UNREADABLE => return Some(Err(problem)),
+                (Some(result), loaded) => known(result, loaded.and_then(Result::ok).map(|loaded| loaded.job)),
+                (None, Some(Ok(loaded))) => Read::Fresh(frame, loaded),
+                (None, Some(Err(problem))) => known(Err(problem), None),
+                (None, None) => continue,
+            })?;
+        }
+        Some(Ok(()))
+    }
+}
