@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::model::Outline;
+use crate::model::{Bubble, Outline};
 
 /// No candidate below this score is returned.
 pub const SCORE_FLOOR: f32 = 0.15;
@@ -102,6 +102,22 @@ pub fn merge(votes: &mut [Vote], frame_size: [usize; 2]) -> Vec<Vote> {
     merged
 }
 
+/// Two proposals that lay apart can be fitted to one rim. Takes them best first, and keeps the better.
+pub fn without_twins(bubbles: Vec<Bubble>, frame_size: [usize; 2]) -> Vec<Bubble> {
+    let circle = |Bubble { outline, .. }: &Bubble| Vote::certain(outline.x, outline.y, outline.radius());
+    let circles: Vec<_> = bubbles.iter().map(circle).collect();
+    let grid = Grid::new(&circles, frame_size);
+    let has_better_twin = |index: usize, own: &Vote| {
+        grid.near(own.x, own.y, own.radius / 2.0).filter(|&other| other < index).any(|other| {
+            let other = &circles[other];
+            let gap = ((other.x - own.x).powi(2) + (other.y - own.y).powi(2)).sqrt();
+            gap < own.radius / 2.0 && Outline::circle_overlap(gap, other.radius, own.radius) > AGREEING_OVERLAP
+        })
+    };
+    let numbered = bubbles.into_iter().enumerate();
+    numbered.filter(|&(index, _)| !has_better_twin(index, &circles[index])).map(|(_, bubble)| bubble).collect()
+}
+
 /// Vote indices by square cell. Within a row of cells they are contiguous.
 struct Grid {
     columns: usize,
@@ -164,6 +180,13 @@ mod tests {
     fn two_rings_round_one_centre_are_one_bubble() {
         let mut votes = [vote(50.0, 50.0, 15.6, 0.28), vote(51.5, 50.5, 8.5, 0.23)];
         assert_eq!(merge(&mut votes, [100, 100]), [vote(50.0, 50.0, 15.6, 0.28)]);
+    }
+
+    #[test]
+    fn two_fits_of_one_rim_are_one_bubble_and_a_neighbour_is_another() {
+        let bubble = |y, radius| Bubble { outline: Outline::circle(23.9, y, radius), ..Bubble::default() };
+        let fitted = vec![bubble(23.9, 5.0), bubble(24.1, 4.7), bubble(28.0, 5.0)];
+        assert_eq!(without_twins(fitted.clone(), [50, 50]), [fitted[0], fitted[2]]);
     }
 
     #[test]

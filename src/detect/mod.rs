@@ -29,7 +29,7 @@ pub use opencl::{DeviceInfo, best as best_device, devices};
 pub use snap::{describe, snap};
 
 /// Raise it with any change to the rim fit that moves a result.
-const RIM_FIT_VERSION: u32 = 3;
+const RIM_FIT_VERSION: u32 = 4;
 
 /// Names the detector: a hash of the weights, and the version of the rim fit.
 pub fn detector_id() -> &'static str {

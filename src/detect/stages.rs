@@ -64,7 +64,10 @@ pub fn finish(stages: &mut impl Stages, started: Started) -> Result<Detection, F
         let rims = stages.refine(&circles.iter().map(Vote::outline).collect::<Vec<_>>())?;
         let bubbles = match job.circles {
             Some(_) => rims.iter().map(|rim| rim.bubble(1.0)).collect(),
-            None => doubts::apply(circles.iter().zip(&rims).map(|(vote, rim)| reconcile(vote, rim)).collect()),
+            None => {
+                let fitted = circles.iter().zip(&rims).map(|(vote, rim)| reconcile(vote, rim)).collect();
+                doubts::apply(merge::without_twins(fitted, job.frame.size()))
+            }
         };
         Ok::<_, Failure>((rims, bubbles))
     })?;
