@@ -41,10 +41,11 @@ pub fn cautions(summary: &Summary, recipe: &Recipe, repeats: f64, near_floor: us
             "The bubbles keep to too few places. Track them, and use the per-track figures.".into(),
         );
     } else if count as f64 / repeats < LEAST_BUBBLES as f64 {
-        let advice = if per == Per::Picture { "Measure more photos" } else { "Record for longer" };
+        let [which, advice] =
+            if per == Per::Picture { ["", "Measure more photos"] } else { [" different ones", "Record for longer"] };
         warn(
             "Too few bubbles",
-            format!("Size statistics need at least {LEAST_BUBBLES} different ones, and usually hundreds. {advice}."),
+            format!("Size statistics need at least {LEAST_BUBBLES}{which}, and usually hundreds. {advice}."),
         );
     } else if shortfall > 1.0 && per == Per::Frame {
         warn("Too few bubbles for ±5%", format!("{known}, since frames repeat the same bubbles. Record for longer."));

@@ -138,7 +138,7 @@ fn a_clips_intervals_hold_although_each_bubble_is_in_many_frames() {
     let recipe = Recipe { edge_rule: EdgeRule::Centre, ..Recipe::default() };
     let (true_d32, true_count) = (10.0 * (2.5 * 1.3_f64.ln().powi(2)).exp(), 200.0 * FRAMES as f64);
     for [across, down] in [[0.0, 0.0], [0.0, -45.0], [30.0, 1.0]] {
-        let mut held = [0; 2];
+        let (mut held, mut widths) = ([0; 2], Vec::new());
         for _ in 0..trials {
             let strew = |_| [3e3 * random.f64() - 1e3, 3e3 * random.f64() - 1e3, lognormal(&mut random, 10.0, 1.3)];
             let (swarm, mut tally): (Vec<_>, _) = ((0..1800).map(strew).collect(), Tally::default());
@@ -157,10 +157,12 @@ fn a_clips_intervals_hold_although_each_bubble_is_in_many_frames() {
                 held.iter_mut().zip([(summary.d32_interval.unwrap(), true_d32), (summary.count_interval, true_count)])
             {
                 *held += usize::from((low..=high).contains(&truth));
-                assert!(high - low < 0.8 * truth, "so wide that it says nothing");
+                widths.push((high - low) / truth);
             }
         }
         assert!(held.iter().all(|&held| 100 * held >= 90 * trials), "{held:?} of {trials} at {across}, {down}");
+        let vague = widths.iter().filter(|&&width| width > 0.6).count();
+        assert!(50 * vague < widths.len(), "{vague} are so wide that they say nothing");
     }
 }
 

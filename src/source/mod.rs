@@ -11,6 +11,8 @@ mod raster;
 mod sequence;
 mod signature;
 mod still;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tiff;
 mod video;

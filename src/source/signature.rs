@@ -107,11 +107,11 @@ fn is_prose(head: &[u8]) -> bool {
     head.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace())
 }
 
-/// The magic number is followed by a comment, or by the width and the height.
+/// The magic number is followed by a comment, by the width and the height, or by PAM's first key.
 fn has_pnm_header(head: &[u8]) -> bool {
     let words = head.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).take(3).collect::<Vec<_>>();
     let is_number = |word: &[u8]| word.iter().all(u8::is_ascii_digit);
-    matches!(words[..], [[_, _], first, second] if first[0] == b'#' || (is_number(first) && is_number(second)))
+    matches!(words[..], [[_, _], first, second] if first[0] == b'#' || first == b"WIDTH" || (is_number(first) && is_number(second)))
 }
 
 pub fn has_extension(path: &Path, known: &[&str]) -> bool {

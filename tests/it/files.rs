@@ -15,7 +15,10 @@ fn every_format_and_depth_gives_the_same_bubbles() {
     let twelve_bits = scene.pixels().into_iter().map(|level| 16 * u16::from(level)).collect::<Vec<_>>();
     let mut tinted = grey.to_rgb16();
     tinted.pixels_mut().for_each(|pixel| pixel[2] /= 3);
-    let forms: [(_, DynamicImage); 7] = [
+    let forms: [(_, DynamicImage); 10] = [
+        ("grey.pgm", grey.clone()),
+        ("grey.webp", grey.clone()),
+        ("indexed.gif", grey.to_rgba8().into()),
         ("grey.jpg", grey.clone()),
         ("rgb.bmp", grey.to_rgb8().into()),
         ("alpha.png", grey.to_rgba8().into()),

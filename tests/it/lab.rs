@@ -42,6 +42,15 @@ impl Lab {
         scene
     }
 
+    /// A lossless video at 50 frames a second.
+    pub fn film(&self, name: &str, frames: usize, scene: impl Fn(f32) -> Scene) {
+        let Scene { width, height, .. } = scene(0.0);
+        self.write(".raw", (0..frames).flat_map(|frame| scene(frame as f32).pixels()).collect::<Vec<_>>());
+        let options =
+            format!("-v error -y -f rawvideo -pix_fmt gray -r 50 -s {width}x{height} -i .raw -c:v ffv1 -g 5 {name}");
+        Run::of(Command::new("ffmpeg").current_dir(self.0.path()).args(options.split(' '))).quiet();
+    }
+
     /// With no display, as on a server.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_bubblescope"));

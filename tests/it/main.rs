@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
+mod clips;
 mod command_line;
 mod correcting;
 mod files;
@@ -11,6 +12,7 @@ mod lab;
 mod measuring;
 #[cfg(target_os = "linux")]
 mod opencl_faults;
+mod playing;
 mod scene;
 mod stored;
 mod teaching;

@@ -92,7 +92,7 @@ impl App {
         let shown = self.workspace.recipe().release_level.map(|level| level.to_string()).unwrap_or_default();
         let help = "For every clip: a gas fraction, or a share of the gas at time zero. \
                     If empty, 0.2 vol-% with a scale and a depth, and else 10% of the start.";
-        let field = Field { name: "Level of gas", shown, hint: "such as 0.2 vol-% or 10%", width: FIELD_WIDTH };
+        let field = Field { name: "Level of gas", shown, hint: "0.2 vol-% or 10%", width: FIELD_WIDTH };
         if let Some(level) = widgets::property(ui, "Level", help, |ui| field.show(ui, optional(Level::parse))) {
             self.workspace.edit_recipe("the level", |recipe| recipe.release_level = level);
         }

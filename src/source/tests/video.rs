@@ -1,0 +1,97 @@
+//! Video through the real ffmpeg.
+
+use super::*;
+
+const FRAMES: usize = 90;
+/// Each frame differs from every other.
+const MOVING: &str = "-f lavfi -i testsrc2=size=64x48:rate=30 -frames:v 90";
+const B_FRAMES: &str = "-c:v libx264 -bf 3 -g 12 -x264-params b-adapt=0:open-gop=1:scenecut=0";
+
+#[test]
+fn random_seeks_give_the_pixels_of_a_plain_decoding_from_the_start() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+    let uneven = format!(
+        "-vf settb=1/1000,setpts=N*33+mod(N\\,7)*4+floor(N/20)*300 -fps_mode passthrough -enc_time_base 1/1000 {B_FRAMES}"
+    );
+    let late = format!("{B_FRAMES} -output_ts_offset 7");
+    for (name, options) in [
+        ("a.mp4", B_FRAMES),
+        ("uneven.mp4", &uneven),
+        ("late.mkv", &late),
+        ("a.avi", B_FRAMES),
+        ("jpeg.avi", "-c:v mjpeg"),
+        ("a.mov", "-c:v mpeg4 -bf 2"),
+    ] {
+        folder.ffmpeg(&format!("{MOVING} {options} {name}"));
+        let plain = folder.ffmpeg(&format!("-i {name} -fps_mode passthrough -pix_fmt rgb24 -f rawvideo -"));
+        let (plain, mut footage) =
+            (plain.chunks(64 * 48 * 3).collect::<Vec<_>>(), Footage::open(&folder.path(name)).unwrap());
+        assert_eq!((footage.reel.frames, plain.len()), (FRAMES, FRAMES), "{name}");
+        for frame in (0..10).map(|_| random.usize(..FRAMES)).chain([FRAMES - 1, 35, 36, 37]) {
+            assert!(footage.frame(frame).unwrap().bytes() == plain[frame], "frame {frame} of {name}");
+        }
+        assert_eq!((causes(&footage), footage.take_warning()), (String::new(), None), "{name}");
+        let wanted = if name == "uneven.mp4" { [647.0, 984.0] } else { [633.33, 666.67] };
+        assert_eq!(milliseconds(&footage.reel.times[19..21]), wanted, "{name}");
+    }
+}
+
+#[test]
+fn a_deep_video_keeps_its_bits_under_any_name() {
+    let folder = Folder::new();
+    folder.write("raw", (0..3).flat_map(|frame| words(&pattern(frame))).collect::<Vec<_>>());
+    folder.ffmpeg("-f rawvideo -pix_fmt gray16le -s 12x5 -i raw -c:v ffv1 a.mkv");
+    let name = if cfg!(unix) { "-concat:泡 %d.txt" } else { "-泡 %d.txt" };
+    fs::rename(folder.path("a.mkv"), folder.path(name)).unwrap();
+    assert_patterns(&folder.path(name), 0..3);
+}
+
+#[test]
+fn a_video_filmed_on_its_side_is_upright() {
+    let folder = Folder::new();
+    folder.ffmpeg(&format!("{MOVING} a.mp4"));
+    // The track's matrix, set to a quarter turn clockwise.
+    let mut bytes = fs::read(folder.path("a.mp4")).unwrap();
+    let matrix = bytes.windows(4).rposition(|name| name == b"tkhd").unwrap() + 44;
+    bytes[matrix..matrix + 20].copy_from_slice([0, 0x1_0000, 0, -0x1_0000, 0].map(i32::to_be_bytes).as_flattened());
+    let [plain, turned] =
+        [folder.path("a.mp4"), folder.write("turned.mp4", bytes)].map(|path| Footage::open(&path).unwrap().first);
+    assert_eq!(turned.size(), [48, 64]);
+    assert!(plain.samples_at(60, 4).iter().zip(turned.samples_at(43, 60)).all(|(a, b)| (a - b).abs() < 12.0));
+}
+
+#[test]
+fn a_cut_video_gives_only_true_frames_and_says_how_many_are_missing() {
+    let folder = Folder::new();
+    for (name, options) in [("a.mp4", "-g 12 -movflags +faststart"), ("a.avi", "-c:v mjpeg"), ("a.mkv", B_FRAMES)] {
+        folder.ffmpeg(&format!("{MOVING} {options} {name}"));
+        let bytes = fs::read(folder.path(name)).unwrap();
+        let [mut whole, mut cut] = [folder.path(name), folder.write("cut", &bytes[..bytes.len() * 2 / 3])]
+            .map(|path| Footage::open(&path).unwrap());
+        let kept = cut.reel.frames;
+        assert!(
+            (20..80).contains(&kept)
+                && causes(&cut).contains(&format!("{} of its 90 frames are missing", FRAMES - kept)),
+            "{name}: {}",
+            causes(&cut)
+        );
+        assert!((0..kept).all(|frame| cut.frame(frame).unwrap() == whole.frame(frame).unwrap()), "{name}");
+    }
+}
+
+#[test]
+fn a_heic_that_ffmpeg_does_not_give_whole_is_refused_with_the_way_to_jpeg() {
+    let folder = Folder::new();
+    // ffmpeg decodes a 64 × 48 picture from it, as it would one tile of the 4032 × 3024 that it states.
+    folder.ffmpeg(&format!("{MOVING} -brand heic -f mp4 a.heic"));
+    let mut bytes = fs::read(folder.path("a.heic")).unwrap();
+    assert_eq!(bytes[3], 32, "the first box has room for a size");
+    bytes[12..32].copy_from_slice(
+        &[b"\0\0\0\x14ispe\0\0\0\0".as_slice(), &4032_u32.to_be_bytes(), &3024_u32.to_be_bytes()].concat(),
+    );
+    let problem = Footage::open(&folder.write("a.heic", bytes)).err().unwrap();
+    assert!(
+        problem.cause.contains("cannot give the whole picture") && problem.remedy.contains("Most Compatible"),
+        "{problem}"
+    );
+}
