@@ -5,8 +5,9 @@ BUILD_PACKAGES=(gcc libc6-dev)
 # ffmpeg is for video, and the fonts are for Arabic and Chinese names.
 WINDOW_PACKAGES=(ffmpeg libvulkan1 mesa-vulkan-drivers libxkbcommon0 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 zenity
     fontconfig fonts-dejavu-core fonts-wqy-microhei)
-# OpenCL on the CPU, a simulator that checks the kernels, and Vulkan without a GPU.
-TEST_PACKAGES=(ffmpeg ocl-icd-libopencl1 pocl-opencl-icd oclgrind libvulkan1 mesa-vulkan-drivers fontconfig fonts-dejavu-core fonts-wqy-microhei)
+# OpenCL on the CPU, a simulator that checks the kernels, Vulkan without a GPU, and readers of our exports.
+TEST_PACKAGES=(ffmpeg ocl-icd-libopencl1 pocl-opencl-icd oclgrind libvulkan1 mesa-vulkan-drivers fontconfig fonts-dejavu-core
+    fonts-wqy-microhei poppler-utils python3 python3-venv)
 
 install_missing() {
     if ! command -v apt-get >/dev/null; then

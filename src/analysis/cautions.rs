@@ -27,11 +27,10 @@ impl Serialize for Caution {
     }
 }
 
-/// `repeats` sightings are worth one independent bubble.
-pub fn cautions(summary: &Summary, recipe: &Recipe, repeats: f64, near_floor: usize) -> Vec<Caution> {
+pub fn cautions(summary: &Summary, recipe: &Recipe, near_floor: usize) -> Vec<Caution> {
     let mut cautions = Vec::new();
     let mut warn = |title, advice: String| cautions.push(Caution { title, advice });
-    let Summary { count, ref sizes, d32, d32_interval, per, .. } = *summary;
+    let Summary { count, ref sizes, d32, d32_interval, per, repeats, .. } = *summary;
     let precision = d32_interval.zip(d32).map_or(0.0, |([low, high], d32)| (high - low) / 2.0 / d32);
     let (shortfall, known) =
         ((precision / WANTED_PRECISION).powi(2), format!("D[3,2] is known to ±{:.1}%", 100.0 * precision));

@@ -1,4 +1,4 @@
-//! 95% intervals for the count and for D[3,2]. They cover sampling, and no fault of detection or scale.
+//! 95% intervals for counts and mean diameters. They cover sampling, and no fault of detection or scale.
 
 use statrs::function::gamma::gamma_lr;
 
@@ -26,17 +26,22 @@ pub fn count_interval(count: f64) -> [f64; 2] {
     [if count > 0.0 { quantile(count, TAIL) } else { 0.0 }, quantile(count + 1.0, 1.0 - TAIL)]
 }
 
-/// Bootstrap-t, with a fixed seed.
 pub fn d32_interval(sizes: &Sizes) -> Option<[f64; 2]> {
-    let d32 = sizes.mean(3, 2).filter(|_| sizes.all().len() >= LEAST_BUBBLES)?;
+    mean_interval(sizes, 2)
+}
+
+/// Of D[power + 1, power], by bootstrap-t with a fixed seed.
+pub fn mean_interval(sizes: &Sizes, power: usize) -> Option<[f64; 2]> {
+    let mean = sizes.mean(power + 1, power).filter(|_| sizes.all().len() >= LEAST_BUBBLES)?;
     let mut random = SplitMix::default();
-    // Each heap's surface, and how far its volume lies above what D[3,2] predicts for that surface.
+    // For D[3,2]: each heap's surface, and how far its volume lies above what the mean predicts for that surface.
     let mut heaps = vec![[0.0; 2]; sizes.all().len().min(MOST_HEAPS)];
     for (index, size) in sizes.all().iter().enumerate() {
         let heap = &mut heaps[if sizes.all().len() > MOST_HEAPS { random.below(MOST_HEAPS) } else { index }];
-        *heap = [heap[0] + size.moment(2), heap[1] + size.moment(2) * (size.diameter - d32)];
+        let amount = size.moment(power as i32);
+        *heap = [heap[0] + amount, heap[1] + amount * (size.diameter - mean)];
     }
-    Some(bootstrap(d32, &heaps, &mut random))
+    Some(bootstrap(mean, &heaps, &mut random))
 }
 
 pub(super) fn bootstrap(d32: f64, heaps: &[[f64; 2]], random: &mut SplitMix) -> [f64; 2] {

@@ -54,6 +54,9 @@ pub struct Summary {
     pub warnings: Vec<Caution>,
     #[serde(skip)]
     pub sizes: Sizes,
+    /// How many sightings are worth one independent bubble.
+    #[serde(skip)]
+    pub repeats: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -98,10 +101,16 @@ impl Summary {
                 .map(|(min_score, sums)| Sensitivity { min_score, count: sums.count, d32: sums.d32() })
                 .collect(),
             d32_interval,
+            repeats,
             ..Self::of_sizes(per, sizes, tally.frames, &tally.scales, recipe)
         };
-        summary.warnings = cautions(&summary, recipe, repeats, tally.near_floor);
+        summary.warnings = cautions(&summary, recipe, tally.near_floor);
         summary
+    }
+
+    /// In a picture or a frame, on average.
+    pub fn mean_count(&self) -> f64 {
+        self.count as f64 / self.frames as f64
     }
 
     /// From each track's diameter in pixels.
@@ -112,7 +121,7 @@ impl Summary {
             d32_interval: d32_interval(&sizes),
             ..Self::of_sizes(Per::Track, sizes, frames, &[um_per_px], recipe)
         };
-        summary.warnings = cautions(&summary, recipe, 1.0, near_floor);
+        summary.warnings = cautions(&summary, recipe, near_floor);
         summary
     }
 
@@ -147,6 +156,7 @@ impl Summary {
             size_classes: size_classes(scales, recipe, &sizes),
             sensitivity: Vec::new(),
             warnings: Vec::new(),
+            repeats: 1.0,
             sizes,
         }
     }

@@ -200,3 +200,40 @@ fn a_tighter_threshold_never_adds_a_bubble() {
         assert!(looser.count() < 300);
     }
 }
+
+#[test]
+fn the_interval_of_every_limit_holds_the_truth_nine_times_in_ten() {
+    const TRIALS: usize = 200;
+    let (mut random, area) = (Rng::with_seed(5), Area::new([1000, 1000], &[]));
+    let recipe = Recipe { edge_rule: EdgeRule::Centre, depth: Length::new(1.0, Unit::Mm), ..Recipe::default() };
+    let limits: Vec<_> = "count count_per_mm2 mean_diameter d32 d43 dn10 dn50 dn90 dv10 dv50 dv90 class_count(12..)"
+        .split(' ')
+        .map(|key| format!("{key} <= 1"))
+        .chain(
+            ["covered_area", "gas_fraction", "class_number_share(12..)", "class_volume_share(..9)"]
+                .map(|key| format!("{key} <= 1%")),
+        )
+        .map(|text| text.parse().unwrap())
+        .collect();
+    // A twentieth of the swarm is in sight, so that the count is Poisson's.
+    let mut measure = |_| {
+        let in_sight = (0..12_000).filter(|_| random.u8(..20) == 0).count();
+        let swarm: Vec<_> =
+            (0..in_sight).map(|_| bubble(500.0, 500.0, lognormal(&mut random, 10.0, 1.3), 1.0)).collect();
+        let selection =
+            &Selection::new(candidates(&swarm, &[], &area, recipe.edge_rule), recipe.thresholds.limits(None).unwrap());
+        let summary = &Summary::of(
+            &Tally::of(Part { selection, area: &area, um_per_px: Some(2.0), progress: None }, 0.5),
+            &recipe,
+        );
+        Evidence { summary, um_per_px: Some(2.0), release: None }.judge(&limits)
+    };
+    let trials: Vec<_> = (0..TRIALS).map(&mut measure).collect();
+    for (place, limit) in limits.iter().enumerate() {
+        let estimates = trials.iter().map(|trial| trial[place].measured.unwrap());
+        let truth = estimates.clone().map(|one| one.value).sum::<f64>() / TRIALS as f64;
+        let held =
+            estimates.filter(|one| one.interval.is_some_and(|[low, high]| (low..=high).contains(&truth))).count();
+        assert!((180..TRIALS).contains(&held), "{held} of {TRIALS} for {}", limit.describe());
+    }
+}

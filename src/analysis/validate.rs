@@ -18,7 +18,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Comparison {
+pub struct Matching {
     /// As found.
     pub hits: Vec<Outline>,
     /// The same, as known.
@@ -29,7 +29,7 @@ pub struct Comparison {
     pub unjudged: Vec<Outline>,
 }
 
-impl Comparison {
+impl Matching {
     /// Pairs them one to one, the closest first.
     pub fn new(found: &[Entry], known: &[Entry]) -> Self {
         let mut by_x: Vec<_> = (0..found.len()).collect();
@@ -89,9 +89,9 @@ pub struct Agreement {
 }
 
 impl Agreement {
-    pub fn of<'a>(comparisons: impl Iterator<Item = &'a Comparison> + Clone) -> Self {
-        let pairs = comparisons.clone().flat_map(|one| one.hits.iter().zip(&one.truths));
-        let (missed, extra) = (comparisons.clone().flat_map(|one| &one.missed), comparisons.flat_map(|one| &one.extra));
+    pub fn of<'a>(matchings: impl Iterator<Item = &'a Matching> + Clone) -> Self {
+        let pairs = matchings.clone().flat_map(|one| one.hits.iter().zip(&one.truths));
+        let (missed, extra) = (matchings.clone().flat_map(|one| &one.missed), matchings.flat_map(|one| &one.extra));
         let d32 = |outlines: &mut dyn Iterator<Item = &Outline>| {
             outlines.map(|one| (one.diameter().into(), 1.0)).collect::<Sizes>().mean(3, 2)
         };
@@ -132,10 +132,10 @@ mod tests {
             entry(100.0, 5.0, true),
             entry(2.0, 5.0, false),
         ];
-        let comparison = Comparison::new(&found, &known);
-        assert_eq!(comparison.extra, [found[0].outline, found[3].outline]);
-        assert_eq!(comparison.missed, [known[2].outline]);
-        let agreement = Agreement::of([comparison].iter());
+        let matching = Matching::new(&found, &known);
+        assert_eq!(matching.extra, [found[0].outline, found[3].outline]);
+        assert_eq!(matching.missed, [known[2].outline]);
+        let agreement = Agreement::of([matching].iter());
         assert_eq!(
             (agreement.precision, agreement.f1, agreement.diameter_bias_px),
             (Some(0.5), Some(4.0 / 7.0), Some(1.5))

@@ -18,7 +18,10 @@ impl App {
     pub(super) fn can(&mut self, command: Command) -> bool {
         let (count, current) = (self.workspace.samples().len(), self.workspace.current_index());
         match command {
-            Command::Choose(Purpose::Export(export)) => self.can_export(export),
+            Command::Choose(Purpose::SaveMisses) => self.can_save_misses(),
+            Command::Choose(Purpose::Watch | Purpose::Verify) => true,
+            Command::StopWatching => self.watching.is_some(),
+            Command::AnalyseAll => !self.background.has_orders() && self.unfinished().next().is_some(),
             Command::ForgetLesson => self.workspace.recipe().lesson.is_some(),
             Command::Choose(Purpose::OpenPictures | Purpose::OpenFolder | Purpose::OpenSequence) => true,
             Command::Choose(Purpose::OpenStudy | Purpose::OpenRecipe | Purpose::Ffmpeg) => true,
@@ -46,6 +49,7 @@ impl App {
             Command::Tool(tool) => self.tools.active == tool,
             Command::ToggleOutlines => self.canvas.shows_outlines,
             Command::ToggleLeftOut => self.canvas.shows_left_out,
+            Command::ToggleNumbers => self.canvas.shows_numbers,
             Command::ToggleResults => self.results.is_open,
             _ => false,
         }
@@ -70,6 +74,16 @@ impl App {
             }
             Command::NewStudy => self.leave(Leaving::For(Box::default(), None)),
             Command::Save => self.save(),
+            Command::Export => self.open_export_dialog(),
+            Command::AnalyseAll => self.analyse_all(),
+            Command::StopWatching => self.watching = None,
+            Command::EditLimits => self.settings.show_review(),
+            Command::ReviewNext => self.review_next(),
+            Command::Group(grouping) => {
+                self.workspace.history.edit("the grouping", |study| grouping.apply(study));
+                self.results.show_comparison();
+            }
+            Command::ToggleNumbers => self.canvas.shows_numbers ^= true,
             Command::Quit => self.leave(Leaving::Quit),
             Command::Undo => self.workspace.travel(History::undo),
             Command::Redo => self.workspace.travel(History::redo),

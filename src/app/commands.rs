@@ -4,9 +4,10 @@ use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 use lucide_icons::Icon;
 
 use super::dialogs::Purpose;
-use super::exports::Export;
+
 use super::tools::Tool;
 use crate::detect::EngineChoice;
+use crate::study::Grouping;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -15,6 +16,13 @@ pub enum Command {
     OpenExample(usize),
     NewStudy,
     Save,
+    Export,
+    AnalyseAll,
+    StopWatching,
+    EditLimits,
+    ReviewNext,
+    Group(Grouping),
+    ToggleNumbers,
     Quit,
     Undo,
     Redo,
@@ -57,15 +65,16 @@ pub struct Spec {
 
 impl Command {
     /// Those with a shortcut. One with Shift comes before its twin without, which would take it too.
-    pub const KEYED: [Self; 41] = [
+    pub const KEYED: [Self; 42] = [
         Self::Choose(Purpose::OpenFolder),
         Self::Choose(Purpose::OpenPictures),
         Self::NewStudy,
         Self::Choose(Purpose::SaveStudy),
         Self::Save,
-        Self::Choose(Purpose::Export(Export::Summary)),
-        Self::Choose(Purpose::Export(Export::Table)),
-        Self::Choose(Purpose::Export(Export::Picture)),
+        Self::Export,
+        Self::AnalyseAll,
+        Self::ReviewNext,
+        Self::ToggleNumbers,
         Self::Quit,
         Self::Redo,
         Self::Undo,
@@ -117,15 +126,19 @@ impl Command {
             Self::Choose(Purpose::Background) => ("Choose a blank photo…", Icon::Image, None),
             Self::Choose(Purpose::RulerPhoto) => ("Ruler in another photo…", Icon::Ruler, None),
             Self::Choose(Purpose::FindMissing) => ("Find it…", Icon::Search, None),
-            Self::Choose(Purpose::Export(export)) => match export {
-                Export::Picture => (export.name(), Icon::Image, command(Key::P)),
-                Export::Table => (export.name(), Icon::Table, command(Key::E)),
-                Export::TableOfAll | Export::Frames | Export::Tracks => (export.name(), Icon::Table, None),
-                Export::Video => (export.name(), Icon::Film, None),
-                Export::Summary => (export.name(), Icon::Sigma, shifted(Key::E)),
-                Export::Misses => (export.name(), Icon::Image, None),
-                Export::Json => (export.name(), Icon::Braces, None),
-            },
+            Self::Choose(Purpose::ExportFolder) => ("Choose the folder…", Icon::FolderOpen, None),
+            Self::Choose(Purpose::SaveMisses) => ("Save picture…", Icon::Image, None),
+            Self::Choose(Purpose::Watch) => ("Watch a folder…", Icon::Eye, None),
+            Self::Choose(Purpose::Verify) => ("Verify a study or result…", Icon::ShieldCheck, None),
+            Self::Export => ("Export…", Icon::Download, command(Key::E)),
+            Self::AnalyseAll => ("Analyse all samples", Icon::ListChecks, shifted(Key::R)),
+            Self::StopWatching => ("Stop watching", Icon::EyeOff, None),
+            Self::EditLimits => ("Pass/fail limits…", Icon::Gauge, None),
+            Self::ReviewNext => ("Mark as reviewed, and go on", Icon::CheckCheck, key(Key::G)),
+            Self::Group(Grouping::Name) => ("Group replicates by name", Icon::Group, None),
+            Self::Group(Grouping::Folder) => ("Group replicates by folder", Icon::Folders, None),
+            Self::Group(Grouping::None) => ("Ungroup all", Icon::Ungroup, None),
+            Self::ToggleNumbers => ("Numbers", Icon::Hash, key(Key::N)),
             Self::OpenExample(_) => ("Open example", Icon::Image, None),
             Self::NewStudy => ("New study", Icon::FilePlus, command(Key::N)),
             Self::Save => ("Save study", Icon::Save, command(Key::S)),

@@ -44,7 +44,7 @@ impl App {
         &mut self,
         place: fn(&mut App) -> &mut Derived<T>,
         study: Study,
-        work: fn(&Study) -> T,
+        work: impl FnOnce(&Study) -> T + Send + 'static,
     ) -> Option<Arc<T>> {
         let start = Instant::now();
         if !place(self).is_of(&study) && !std::mem::replace(&mut place(self).is_running, true) {

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::{Context, Key, Ui};
 
-use super::exports::Export;
 use super::mailbox::Mailbox;
 use super::widgets;
 use crate::source::{CLIP_EXTENSIONS, STILL_EXTENSIONS, STUDY_EXTENSION};
@@ -27,7 +26,10 @@ pub enum Purpose {
     Background,
     RulerPhoto,
     FindMissing,
-    Export(Export),
+    ExportFolder,
+    SaveMisses,
+    Watch,
+    Verify,
 }
 
 #[derive(Clone, Copy)]
@@ -35,8 +37,8 @@ enum Wanted {
     Pictures,
     Picture,
     Folders,
-    /// With its extension.
-    Existing(&'static str),
+    /// With the extensions that it may have.
+    Existing(&'static [&'static str]),
     New(&'static str),
 }
 
@@ -45,18 +47,19 @@ impl Purpose {
         match self {
             Self::OpenPictures => ("Open pictures or videos", Wanted::Pictures),
             Self::OpenFolder => ("Open a folder", Wanted::Folders),
-            Self::OpenStudy => ("Open a study", Wanted::Existing(STUDY_EXTENSION)),
+            Self::OpenStudy => ("Open a study", Wanted::Existing(&[STUDY_EXTENSION])),
             Self::SaveStudy => ("Save the study", Wanted::New(STUDY_EXTENSION)),
-            Self::OpenRecipe => ("Load a recipe", Wanted::Existing("toml")),
+            Self::OpenRecipe => ("Load a recipe", Wanted::Existing(&["toml"])),
             Self::SaveRecipe => ("Save the recipe", Wanted::New("toml")),
             Self::Background => ("Choose a photo with no bubbles", Wanted::Picture),
             Self::RulerPhoto => ("Choose the photo of the ruler", Wanted::Picture),
             Self::FindMissing => ("Show where the missing file is now", Wanted::Picture),
             Self::OpenSequence => ("Open a folder of stills as one clip", Wanted::Folders),
             Self::Ffmpeg => ("Choose the folder that holds ffmpeg and ffprobe", Wanted::Folders),
-            Self::Export(export) => export
-                .extension()
-                .map_or(("Export to a folder", Wanted::Folders), |extension| ("Export", Wanted::New(extension))),
+            Self::ExportFolder => ("Export to a folder", Wanted::Folders),
+            Self::SaveMisses => ("Save the picture of the misses", Wanted::New("png")),
+            Self::Watch => ("Choose the folder that the camera writes to", Wanted::Folders),
+            Self::Verify => ("Verify a study or a JSON result", Wanted::Existing(&[STUDY_EXTENSION, "json"])),
         }
     }
 }
@@ -144,8 +147,7 @@ impl PathDialog {
         }
         widgets::select_all_on_focus(&field, &self.typed);
 
-        // File managers copy paths in quotes.
-        let path = expand_home(self.typed.trim().trim_matches('"'));
+        let path = typed_path(&self.typed);
         match (widgets::choices(ui, [(verb, true), ("Cancel", false)]).or(is_entered.then_some(true))?, wanted) {
             (false, _) => Some(Answer::Cancelled),
             _ if path.as_os_str().is_empty() => None,
@@ -176,15 +178,15 @@ fn ask_system(purpose: Purpose, suggestion: &Path) -> Answer {
         .flat_map(|known| [known.to_string(), known.to_uppercase()])
         .collect();
     let for_pictures = || dialog.clone().add_filter("Pictures and videos", &stills).add_filter("All files", &["*"]);
-    let of_kind = |extension: &str| dialog.clone().add_filter(extension, &[extension]);
+    let of_kind = |extensions: &[&str]| dialog.clone().add_filter(extensions.join(", "), extensions);
     let one = |path| Answer::Chosen(vec![path]);
     let answer = match wanted {
         Wanted::Pictures => for_pictures().pick_files().map(Answer::Chosen),
         Wanted::Picture => for_pictures().pick_file().map(one),
         Wanted::Folders => dialog.clone().pick_folders().map(Answer::Chosen),
-        Wanted::Existing(extension) => of_kind(extension).pick_file().map(one),
+        Wanted::Existing(extensions) => of_kind(extensions).pick_file().map(one),
         Wanted::New(extension) => {
-            let chosen = of_kind(extension)
+            let chosen = of_kind(&[extension])
                 .set_file_name(suggestion.file_name().unwrap_or_default().to_string_lossy())
                 .save_file();
             chosen.map(|chosen| match with_extension(&chosen, extension) {
@@ -207,7 +209,9 @@ fn with_extension(path: &Path, extension: &str) -> PathBuf {
     if fits || path.is_dir() { path.to_owned() } else { path.with_added_extension(extension) }
 }
 
-fn expand_home(typed: &str) -> PathBuf {
+pub fn typed_path(typed: &str) -> PathBuf {
+    // File managers copy paths in quotes.
+    let typed = typed.trim().trim_matches('"');
     match typed.strip_prefix("~/").zip(std::env::home_dir()) {
         Some((rest, home)) => home.join(rest),
         None => typed.into(),

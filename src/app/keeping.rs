@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use eframe::egui::{Context, ViewportCommand};
 
 use super::dialogs::Purpose;
+use super::preferences::Preferences;
 use super::{App, widgets};
 use crate::model::{Problem, counted};
 use crate::source;
-use crate::study::{self, Abandoned, Preferences, Recovery, Study};
+use crate::study::{self, Abandoned, Recovery, Study};
 
 const AUTOSAVE_SECONDS: f64 = 3.0;
 
@@ -92,6 +93,7 @@ impl App {
             Leaving::Quit => self.ctx.send_viewport_cmd(ViewportCommand::Close),
             Leaving::For(study, home) => {
                 (self.keeping.saved, self.keeping.home, self.tools) = ((*study).clone(), home, Default::default());
+                (self.watching, self.background.is_paused, self.results.reference) = (None, false, None);
                 self.workspace.replace_study(*study);
             }
         }

@@ -1,5 +1,6 @@
 //! Messages in a corner of the canvas. Good news fades; problems stay until they are dismissed.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use eframe::egui::{Align, Align2, Area, Id, Label, Layout, Order, Rect, Ui, vec2};
@@ -23,6 +24,8 @@ enum Level {
 struct Notice {
     level: Level,
     text: String,
+    /// A file or a folder that it offers to open.
+    place: Option<PathBuf>,
     first_shown: Option<f64>,
 }
 
@@ -32,6 +35,11 @@ pub struct Notices(Vec<Notice>);
 impl Notices {
     pub fn success(&mut self, text: String) {
         self.add(Level::Success, text);
+    }
+
+    pub fn saved(&mut self, text: String, place: PathBuf) {
+        self.success(text);
+        self.0[0].place = Some(place);
     }
 
     /// For an attempt that came to nothing, and cost nothing.
@@ -54,7 +62,7 @@ impl Notices {
 
     fn add(&mut self, level: Level, text: String) {
         self.0.retain(|notice| notice.text != text);
-        self.0.insert(0, Notice { level, text, first_shown: None });
+        self.0.insert(0, Notice { level, text, place: None, first_shown: None });
     }
 
     pub fn show(&mut self, ui: &Ui, within: Rect) {
@@ -86,13 +94,17 @@ impl Notice {
             ui.allocate_ui_with_layout(vec2(TEXT_WIDTH, 0.0), Layout::top_down(Align::Min), |ui| {
                 ui.set_width(TEXT_WIDTH);
                 ui.add(Label::new(widgets::visual(&self.text)).wrap().selectable(true));
+                if let Some(place) = self.place.clone().filter(|_| ui.button("Open").clicked()) {
+                    std::thread::spawn(move || open::that_detached(place));
+                }
             });
             widgets::icon_button(ui, Icon::X, "Dismiss").clicked()
         };
         let is_dismissed = theme::card(ui).show(ui, |ui| ui.horizontal_top(row).inner).inner;
 
         let now = ui.input(|input| input.time);
-        let seconds_left = *self.first_shown.get_or_insert(now) + SECONDS_SHOWN - now;
+        let seconds_left =
+            *self.first_shown.get_or_insert(now) + SECONDS_SHOWN * if self.place.is_some() { 3.0 } else { 1.0 } - now;
         let fades = matches!(self.level, Level::Success | Level::Hint);
         if fades {
             ui.ctx().request_repaint_after(Duration::from_secs_f64(seconds_left.max(0.0)));

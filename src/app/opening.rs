@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::App;
+use super::background::Task;
 use super::canvas::Picture;
 use super::dialogs::{PathDialog, Purpose};
 use super::keeping::Leaving;
+use crate::export::MISSES_ENDING;
 use crate::model::{Problem, counted};
 use crate::source::{self, Kind, STUDY_EXTENSION};
 use crate::study::{self, InputFault};
@@ -18,7 +20,9 @@ impl App {
         let sample = known.map_or(Path::new(""), PathBuf::as_path);
         let folder = sample.parent().unwrap_or(sample);
         let suggestion = match purpose {
-            Purpose::Export(export) => export.suggested_path(sample),
+            Purpose::SaveMisses => {
+                folder.join(format!("{}{MISSES_ENDING}", sample.file_stem().unwrap_or_default().display()))
+            }
             Purpose::SaveStudy => {
                 let named_after_folder = || {
                     folder.join(folder.file_name().unwrap_or("study".as_ref())).with_added_extension(STUDY_EXTENSION)
@@ -44,7 +48,12 @@ impl App {
             Purpose::Background => self.set_background(path),
             Purpose::RulerPhoto => self.open_ruler_photo(path),
             Purpose::FindMissing => self.find_missing(path),
-            Purpose::Export(export) => self.export(export, path),
+            Purpose::ExportFolder => {
+                self.export_dialog.iter_mut().for_each(|dialog| dialog.folder = path.to_string_lossy().into())
+            }
+            Purpose::SaveMisses => self.save_misses(path),
+            Purpose::Watch => self.watch(path),
+            Purpose::Verify => self.background.add(Task::Verify(path)),
         }
     }
 
@@ -71,6 +80,7 @@ impl App {
             if let Some(folder) = folder.filter(|_| !pictures.is_empty()) {
                 app.remember(folder)
             }
+            app.background.is_paused &= pictures.is_empty();
             app.workspace.add_samples(pictures);
         });
     }

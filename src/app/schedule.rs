@@ -63,7 +63,8 @@ impl Workspace {
     /// The current sample comes first, then the others in order.
     fn most_urgent(&self) -> Option<Request> {
         let current = self.current()?;
-        [current].into_iter().chain(self.samples()).filter(|sample| self.failure(sample).is_none()).find_map(|sample| {
+        let others = self.samples().iter().filter(|sample| self.counts_others || !self.needs_detection(sample));
+        [current].into_iter().chain(others).filter(|sample| self.failure(sample).is_none()).find_map(|sample| {
             let (status, stored) =
                 (self.status(sample), sample.found.clone().filter(|_| !self.needs_detection(sample)));
             let is_checked = stored.is_some() && status.checked.as_ref().map(|(found, _)| found) == stored.as_ref();
@@ -137,9 +138,22 @@ impl Workspace {
         }
     }
 
+    /// One from the background. It is dropped if the settings have outdated it.
+    pub fn take_frame(&mut self, path: &Path, found: Arc<Found>, result: (usize, FrameResult)) {
+        let is_awaited = |sample: &Arc<Sample>| {
+            self.needs_detection(sample) && sample.preparation(self.recipe()) == found.preparation
+        };
+        if self.sample(path).is_some_and(is_awaited) {
+            self.status_mut(path).wants_detection = false;
+            self.store(path, found, result);
+        } else {
+            self.add_frames(path, &found, [result]);
+        }
+    }
+
     /// A result that could never be had again is replaced in a step of its own, which can be undone.
     fn store(&mut self, path: &Path, found: Arc<Found>, (frame, result): (usize, FrameResult)) {
-        let old = self.study().index_of(path).and_then(|index| self.samples()[index].found.clone());
+        let old = self.sample(path).and_then(|sample| sample.found.clone());
         if old.as_ref().is_some_and(|old| old.sha256 != found.sha256) {
             self.shown.take_if(|shown| shown.path == path);
         }
@@ -156,12 +170,7 @@ impl Workspace {
     }
 
     /// They are dropped if the sample has been measured afresh since.
-    pub fn add_frames(
-        &mut self,
-        path: &Path,
-        found: &Arc<Found>,
-        results: impl IntoIterator<Item = (usize, FrameResult)>,
-    ) {
+    fn add_frames(&mut self, path: &Path, found: &Arc<Found>, results: impl IntoIterator<Item = (usize, FrameResult)>) {
         self.history.add_result(path, |sample| {
             for (frame, result) in results.into_iter().filter(|_| sample.found.as_ref() == Some(found)) {
                 if !sample.frames.has(frame) {

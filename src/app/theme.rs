@@ -10,6 +10,7 @@ use eframe::egui::{
 };
 use lucide_icons::Icon;
 
+use crate::analysis::{Grade, Ruling};
 use crate::export::{FONT, HALO_OPACITY};
 
 pub const PADDING: i8 = 12;
@@ -40,6 +41,16 @@ pub struct Palette {
     pub success: Color32,
     pub warning: Color32,
     pub error: Color32,
+}
+
+impl Palette {
+    pub fn of_ruling(&self, ruling: Ruling) -> Color32 {
+        match ruling.grade {
+            Grade::Pass if !ruling.is_close => self.success,
+            Grade::Pass | Grade::NotJudged => self.warning,
+            Grade::Fail => self.error,
+        }
+    }
 }
 
 const fn hex(rgb: u32) -> Color32 {

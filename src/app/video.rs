@@ -136,8 +136,15 @@ impl App {
     pub(super) fn analyse(&mut self) {
         let study = self.current_as_study();
         self.background.cancel_analyses(|other| other.index_of(&study.samples[0].path).is_some());
-        self.background.add(Task { study, plan: Default::default(), news: None });
+        self.background.add(Task::Analyse(study));
         self.results.show_curves();
+    }
+
+    pub(super) fn current_as_study(&self) -> Study {
+        Study {
+            recipe: self.workspace.recipe().clone(),
+            samples: self.workspace.current().cloned().into_iter().collect(),
+        }
     }
 
     pub(super) fn is_playing(&self) -> bool {

@@ -7,20 +7,25 @@ use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui};
 use super::background::Background;
 use super::canvas::Canvas;
 use super::commands::Command;
+use super::derived::Derived;
 use super::dialogs::{PathDialog, Step};
 use super::errands::Errands;
+use super::exports::ExportDialog;
 use super::keeping::Keeping;
 use super::notices::Notices;
+use super::overview::Overview;
 use super::panels::{self, SampleList, Welcome};
 use super::picked::Picked;
+use super::preferences::Preferences;
 use super::results::Results;
 use super::settings::Settings;
 use super::tools::Tools;
 use super::video::Video;
+use super::watching::Watching;
 use super::workspace::Workspace;
 use super::{Launch, theme};
 use crate::detect::DeviceInfo;
-use crate::study::Preferences;
+use crate::export::Verification;
 
 pub struct App {
     pub(super) ctx: Context,
@@ -35,6 +40,10 @@ pub struct App {
     pub(super) video: Video,
     pub(super) notices: Notices,
     pub(super) dialog: Option<PathDialog>,
+    pub(super) export_dialog: Option<ExportDialog>,
+    pub(super) verification: Option<(PathBuf, Verification)>,
+    pub(super) watching: Option<Watching>,
+    pub(super) overview: Derived<Overview>,
     pub(super) shows_help: bool,
     /// Listed when the engine menu is first opened.
     pub(super) devices: Devices,
@@ -68,6 +77,10 @@ impl App {
             video: Video::default(),
             notices: Notices::default(),
             dialog: None,
+            export_dialog: None,
+            verification: None,
+            watching: None,
+            overview: Derived::default(),
             shows_help: false,
             devices: Devices::NotAsked,
             has_system_dialogs: launch.has_system_dialogs,
@@ -83,7 +96,11 @@ impl App {
     }
 
     pub(super) fn is_covered(&self) -> bool {
-        self.dialog.is_some() || self.shows_help || self.keeping.is_asking()
+        self.dialog.is_some()
+            || self.export_dialog.is_some()
+            || self.verification.is_some()
+            || self.shows_help
+            || self.keeping.is_asking()
     }
 
     fn take_input(&mut self, ctx: &Context) {
@@ -101,7 +118,6 @@ impl App {
     }
 
     fn show_panels(&mut self, ui: &mut Ui) {
-        Panel::bottom("status").frame(theme::bar(ui)).show(ui, |ui| self.status_bar(ui));
         let samples = Panel::left("samples").frame(theme::side_panel(ui)).default_size(210.0).size_range(160.0..=420.0);
         samples.show(ui, |ui| self.sample_panel(ui));
         self.picked.follow(self.workspace.current_measurement().as_deref());
@@ -113,7 +129,7 @@ impl App {
         let results = match self.results.is_open {
             true => Panel::bottom("results")
                 .resizable(true)
-                .default_size(200.0)
+                .default_size(216.0)
                 .size_range(140.0..=0.7 * ui.available_height()),
             false => Panel::bottom("folded results"),
         };
@@ -127,6 +143,8 @@ impl App {
         if self.shows_help {
             self.shows_help = panels::help(ctx);
         }
+        self.verification.take_if(|(file, verification)| !panels::verification(ctx, file, verification));
+        self.show_export_dialog(ctx);
         self.show_question(ctx);
         let Some(mut dialog) = self.dialog.take() else { return };
         match dialog.show(ctx) {
@@ -143,8 +161,9 @@ impl eframe::App for App {
             ending(self);
             self.workspace.history.end_gesture();
         }
-        self.follow_background(ctx);
+        self.take_arrivals();
         self.workspace.receive_replies(ctx, &mut self.notices);
+        self.follow_background(ctx);
         self.play_on(ctx);
         self.workspace.give_work();
         self.keep_work(ctx);
@@ -155,6 +174,9 @@ impl eframe::App for App {
         self.take_input(ui.ctx());
         Panel::top("menus").frame(theme::bar(ui)).show(ui, |ui| self.top_bar(ui));
         let is_empty = self.workspace.samples().is_empty();
+        if !is_empty || self.watching.is_some() || self.background.is_busy() {
+            Panel::bottom("status").frame(theme::bar(ui)).show(ui, |ui| self.status_bar(ui));
+        }
         if !is_empty {
             self.show_panels(ui);
         }

@@ -1,6 +1,6 @@
 //! The open study, and what the window knows about each of its samples. `schedule` keeps it up to date.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -56,6 +56,8 @@ pub struct Workspace {
     pub(super) engine: EngineChoice,
     pub engine_name: Option<String>,
     pub fallback: Option<Fallback>,
+    /// Whether the worker detects in samples that are not on show, or leaves them to a batch.
+    pub(super) counts_others: bool,
     pub(super) worker: Worker,
     pub(super) task: Option<(Request, Ticket)>,
 }
@@ -71,6 +73,7 @@ impl Workspace {
             engine,
             engine_name: None,
             fallback: None,
+            counts_others: false,
             worker,
             task: None,
         }
@@ -91,6 +94,10 @@ impl Workspace {
 
     pub fn samples(&self) -> &[Arc<Sample>] {
         &self.study().samples
+    }
+
+    pub fn sample(&self, path: &Path) -> Option<&Arc<Sample>> {
+        self.samples().get(self.study().index_of(path)?)
     }
 
     pub fn current_index(&self) -> usize {
@@ -156,13 +163,10 @@ impl Workspace {
 
     /// Goes to the first of them.
     pub fn add_samples(&mut self, paths: Vec<Listed>) {
-        self.history.edit("opening pictures", |study| {
-            for (path, number) in &paths {
-                if study.index_of(path).is_none() {
-                    study.samples.push(Arc::new(Sample { number: *number, ..Sample::new(path.clone()) }));
-                }
-            }
-        });
+        let mut known: HashSet<_> = self.samples().iter().map(|sample| sample.path.clone()).collect();
+        let new = paths.iter().filter(|(path, _)| known.insert(path.clone()));
+        let new = new.map(|(path, number)| Arc::new(Sample { number: *number, ..Sample::new(path.clone()) }));
+        self.history.edit("opening pictures", |study| study.samples.extend(new));
         paths.iter().for_each(|(path, _)| self.check_again(path));
         self.current = paths.first().and_then(|(path, _)| self.study().index_of(path)).unwrap_or(self.current);
     }

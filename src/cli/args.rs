@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
 
+use super::clip_settings::interval;
+use super::outputs::OutputArgs;
 use super::settings::{SettingArgs, word};
 use crate::detect::EngineChoice;
 use crate::study::Truth;
@@ -33,6 +35,8 @@ pub enum Command {
     Detect(Box<DetectArgs>),
     /// Give precision, recall and size error, against truth files or your own corrections
     Validate(Box<ValidateArgs>),
+    /// Run a study or a JSON result again, and say whether it is the same
+    Verify(VerifyArgs),
     /// Learn from a study's corrections, and say what that would change
     Teach(TeachArgs),
     /// Describe a picture, a video or a folder
@@ -48,6 +52,12 @@ pub struct DetectArgs {
     /// Pictures, videos and folders of them, or one study
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
+    /// Keep watching these folders, and measure each picture once it is whole
+    #[arg(long)]
+    pub watch: bool,
+    /// Stop watching when nothing has come for this long, such as 10min
+    #[arg(long, value_name = "TIME", value_parser = interval, requires = "watch")]
+    pub stop_after: Option<f64>,
     #[command(flatten)]
     pub outputs: OutputArgs,
     #[command(flatten)]
@@ -63,38 +73,14 @@ pub struct DetectArgs {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Output")]
-pub struct OutputArgs {
-    /// Write a row for each bubble; - is standard output
-    #[arg(long, value_name = "FILE")]
-    pub csv: Option<PathBuf>,
-    /// Write a row for each sample, with its statistics; - is standard output
-    #[arg(long, value_name = "FILE")]
-    pub summary: Option<PathBuf>,
-    /// Write a row for each frame; - is standard output
-    #[arg(long, value_name = "FILE")]
-    pub frames_csv: Option<PathBuf>,
-    /// Write a row for each track; - is standard output
-    #[arg(long, value_name = "FILE")]
-    pub tracks_csv: Option<PathBuf>,
-    /// Write the settings, the results and a summary; - is standard output
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-    /// Write each annotated picture into this folder, as NAME-bubbles.png
-    #[arg(long, value_name = "DIR")]
-    pub png: Option<PathBuf>,
-    /// Write each clip's annotated video into this folder, as NAME-bubbles.mp4
-    #[arg(long, value_name = "DIR")]
-    pub mp4: Option<PathBuf>,
-    /// Save the samples, settings and results as a study for the window
-    #[arg(long, value_name = "FILE")]
-    pub save_study: Option<PathBuf>,
-    /// Save the settings as a recipe
-    #[arg(long, value_name = "FILE")]
-    pub save_recipe: Option<PathBuf>,
-    /// Write each stage's output into this folder, as CSV with no header
-    #[arg(long, value_name = "DIR")]
-    pub dump_buffers: Option<PathBuf>,
+pub struct VerifyArgs {
+    /// A study, or a JSON result
+    pub file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub engine: EngineArgs,
 }
 
 #[derive(clap::Args)]

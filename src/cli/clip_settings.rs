@@ -80,7 +80,7 @@ fn positive(text: &str) -> Result<f64, &'static str> {
     parse_number(text).filter(|number| POSITIVE.contains(number)).ok_or("give a positive number")
 }
 
-fn interval(text: &str) -> Result<f64, String> {
+pub(super) fn interval(text: &str) -> Result<f64, String> {
     Some(parse_duration(text)?).filter(|seconds| POSITIVE.contains(seconds)).ok_or("give a time above 0".into())
 }
 

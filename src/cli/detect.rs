@@ -1,65 +1,164 @@
 //! `bubblescope detect`: the window's analysis, with no display.
 
-use std::collections::HashSet;
+use std::sync::Arc;
+use std::thread;
+use std::time::Instant;
 
 use super::args::{DetectArgs, wrong_call};
 use super::inputs::gather;
 use super::messages::{Messages, Stop, print_line};
 use super::printout::Printout;
-use crate::detect::Detector;
-use crate::export::{self, News, Output, Plan};
-use crate::study::{self, Batch};
+use crate::detect::{Detector, Vote};
+use crate::export::{Delivery, News, Output, Plan, is_stdout};
+use crate::model::counted;
+use crate::source::Watch;
+use crate::study::{self, Batch, Journal, Sample, Study};
 
 pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
-    let (plan, engine) = (plan(args), args.engine.choice());
+    let inputs = args.circles.iter().chain(&args.settings.recipe).cloned().collect();
+    let (plan, engine) = (Plan { inputs, repeats: args.watch, ..args.outputs.plan() }, args.engine.choice());
     let circles = args.circles.as_deref().map(study::read_circles).transpose()?;
-    let mut study = gather(&args.paths, &args.settings, messages)?;
-    if args.outputs.tracks_csv.is_some() && study.samples.iter().all(|sample| !sample.clip.is_tracked) {
-        wrong_call("--tracks-csv needs tracks. Add --track.");
-    }
-    if args.detect_again || args.circles.is_some() || args.outputs.dump_buffers.is_some() {
+    let mut study = gather(if args.watch { &[] } else { &args.paths }, &args.settings, messages)?;
+    check_call(args, &plan, &study);
+    let is_unusual = circles.is_some() || plan.place(Output::Buffers).is_some();
+    if args.detect_again || is_unusual {
         study.samples_mut().for_each(|sample| sample.start_afresh(None));
     }
-    let (mut detector, mut printout) = (Detector::new(engine)?, Printout::default());
-    messages.start_progress(study.samples.len());
-    let (batch, failures) = (Batch { circles, ..Batch::new(&study) }, messages.failed_inputs().to_vec());
-    let failures = export::deliver(batch, &plan, &mut detector, failures, &mut |news| {
-        match news {
-            News::Event(sample, event) => messages.follow_progress(sample, event),
-            News::Measured(findings) if !plan.uses_stdout() => {
-                // A summary that nobody reads must not cost the files.
-                let lines = printout.add(findings, study.samples.len() == 1);
-                messages.progress().suspend(|| print_line(&lines).ok());
-            }
-            News::Measured(_) | News::Encoding(_) => {}
-            News::Warning(problem) => messages.warning(problem),
-            News::Error(problem) => messages.error(problem),
-        }
-        Ok(())
-    })?;
-    messages.progress().finish_and_clear();
-    messages.warn_of_fallback(&detector);
-    printout.total(failures.len()).map_or(Ok(()), |total| print_line(&total))
+
+    let (detector, mut delivery) = (Detector::new(engine)?, Delivery::open(&plan, &study)?);
+    delivery.failures = messages.failed_inputs().to_vec();
+    let journal = if is_unusual || args.watch { Journal::at(None) } else { plan.journal() };
+    let printout = (!plan.uses_stdout()).then(Printout::default);
+    let mut run = Run {
+        detector,
+        delivery,
+        circles,
+        audience: Audience { messages, journal, printout, is_brief: study.samples.len() != 1, has_lost_a_file: false },
+    };
+    if args.watch {
+        run.watch(args, &study)?;
+    } else {
+        run.resume_and_measure(study.clone(), &plan)?;
+    }
+    run.audience.messages.warn_of_fallback(&run.detector);
+    let total = run.audience.printout.and_then(|printout| printout.total(run.delivery.failures.len()));
+    total.map_or(Ok(()), |total| print_line(&total))
 }
 
-fn plan(args: &DetectArgs) -> Plan {
-    let flags = &args.outputs;
-    let outputs = [
-        (Output::Bubbles, &flags.csv),
-        (Output::Summary, &flags.summary),
-        (Output::Frames, &flags.frames_csv),
-        (Output::Tracks, &flags.tracks_csv),
-        (Output::Json, &flags.json),
-        (Output::Png, &flags.png),
-        (Output::Mp4, &flags.mp4),
-        (Output::Buffers, &flags.dump_buffers),
-        (Output::Study, &flags.save_study),
-        (Output::Recipe, &flags.save_recipe),
-    ];
-    let outputs: Vec<_> = outputs.into_iter().filter_map(|(output, path)| Some((output, path.clone()?))).collect();
-    let (mut files, mut places) = (outputs.iter().filter(|(output, _)| !output.is_folder()), HashSet::new());
-    if let Some((_, twice)) = files.find(|(_, path)| !places.insert(study::absolute(path))) {
-        wrong_call(&format!("two outputs name the same place, {}. Give each its own.", twice.display()));
+fn check_call(args: &DetectArgs, plan: &Plan, study: &Study) {
+    let is_named = |name: &str| {
+        study.samples.iter().any(|sample| {
+            name == Some(sample.details.group.trim()).filter(|group| !group.is_empty()).unwrap_or(&sample.name())
+        })
+    };
+    if args.watch {
+        if !args.paths.iter().all(|path| path.is_dir()) {
+            wrong_call("--watch needs folders that exist.");
+        } else if plan.outputs.iter().any(|(output, path)| is_stdout(path) && *output != Output::Bubbles) {
+            wrong_call("with --watch, only --csv can go to standard output. Give the others a file.");
+        }
+    } else if plan.place(Output::Tracks).is_some() && study.samples.iter().all(|sample| !sample.clip.is_tracked) {
+        wrong_call("--tracks-csv needs tracks. Add --track.");
+    } else if let Some(name) = plan.reference.as_ref().filter(|name| !is_named(name)) {
+        wrong_call(&format!("--reference {name:?} is no group, and no sample outside the groups. Check the name."));
     }
-    Plan { outputs, inputs: args.circles.iter().chain(&args.settings.recipe).cloned().collect() }
+}
+
+struct Run<'a> {
+    detector: Detector,
+    delivery: Delivery<'a>,
+    circles: Option<Arc<[Vote]>>,
+    audience: Audience<'a>,
+}
+
+impl Run<'_> {
+    fn measure(&mut self, study: &Study) -> Result<(), Stop> {
+        self.audience.messages.start_progress(study.samples.len());
+        let batch = Batch { circles: self.circles.clone(), ..Batch::new(study) };
+        self.delivery.run(batch, &mut self.detector, &mut |news| self.audience.hear(news))?;
+        self.audience.messages.progress().finish_and_clear();
+        self.delivery.publish(&mut |news| self.audience.hear(news))
+    }
+
+    fn resume_and_measure(&mut self, mut study: Study, plan: &Plan) -> Result<(), Stop> {
+        let journal = &mut self.audience.journal;
+        let restored = journal.restore(&mut study);
+        if !journal.earlier_writers.is_empty() {
+            plan.folders().iter().for_each(|folder| study::sweep(folder, &journal.earlier_writers));
+            self.audience
+                .messages
+                .note(&format!("resuming an unfinished run, with the results of {}", counted(restored, "sample")));
+        }
+        self.measure(&study)?;
+        if !self.audience.has_lost_a_file {
+            self.audience.journal.discard();
+        }
+        Ok(())
+    }
+
+    /// Every file is whole after each round, so Ctrl+C loses nothing.
+    fn watch(&mut self, args: &DetectArgs, empty: &Study) -> Result<(), Stop> {
+        let mut watches: Vec<_> = args.paths.iter().map(|folder| (Watch::new(folder), None)).collect();
+        self.measure(empty)?;
+        let mut last_busy = Instant::now();
+        while args.stop_after.is_none_or(|seconds| last_busy.elapsed().as_secs_f64() < seconds) {
+            thread::sleep(Watch::PAUSE);
+            let mut arrivals = empty.clone();
+            for (watch, last_problem) in &mut watches {
+                let polled = watch.poll(Instant::now());
+                if let Some(problem) = polled.as_ref().err().filter(|&problem| last_problem.as_ref() != Some(problem)) {
+                    self.audience.messages.warning(problem);
+                }
+                *last_problem = polled.clone().err();
+                arrivals.samples.extend(
+                    polled.into_iter().flatten().map(|(path, number)| Arc::new(Sample { number, ..Sample::new(path) })),
+                );
+            }
+            if !arrivals.samples.is_empty() {
+                args.settings.apply_to_samples(&mut arrivals);
+                self.measure(&arrivals)?;
+            }
+            if !arrivals.samples.is_empty() || watches.iter().any(|(watch, _)| watch.has_unfinished()) {
+                last_busy = Instant::now();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// All who follow the run.
+struct Audience<'a> {
+    messages: &'a mut Messages,
+    journal: Journal,
+    /// `None` while standard output carries data.
+    printout: Option<Printout>,
+    is_brief: bool,
+    has_lost_a_file: bool,
+}
+
+impl Audience<'_> {
+    fn hear(&mut self, news: News) -> Result<(), Stop> {
+        match news {
+            News::Event(sample, event) => {
+                self.journal.note(sample, event);
+                self.messages.follow_progress(sample, event);
+            }
+            News::Measured(findings) => {
+                if let Some(printout) = &mut self.printout {
+                    // A summary that nobody reads must not cost the files.
+                    let lines = printout.add(findings, !self.is_brief);
+                    self.messages.progress().suspend(|| print_line(&lines).ok());
+                }
+                self.messages.judged(findings);
+            }
+            News::Writing(..) => {}
+            News::Warning(problem) => self.messages.warning(problem),
+            News::InputFailed(problem) => self.messages.error(problem),
+            News::OutputFailed(problem) => {
+                self.has_lost_a_file = true;
+                self.messages.error(problem);
+            }
+        }
+        Ok(())
+    }
 }

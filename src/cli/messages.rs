@@ -6,10 +6,13 @@ use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::analysis::{Grade, Lack};
 use crate::detect::{Detector, Fallback};
 pub use crate::export::Stop;
 use crate::model::Problem;
-use crate::study::{Event, Sample};
+use crate::study::{Event, Findings, Sample};
+
+const OUTSIDE_LIMITS: u8 = 3;
 
 /// Unlike `println!`, this does not panic on a closed pipe or a full disk.
 pub fn print_line(line: &str) -> Result<(), Stop> {
@@ -24,12 +27,13 @@ pub fn printable(text: &str) -> String {
 pub struct Messages {
     progress: ProgressBar,
     has_failed: bool,
+    is_outside_limits: bool,
     failed_inputs: Vec<Problem>,
 }
 
 impl Default for Messages {
     fn default() -> Self {
-        Self { progress: ProgressBar::hidden(), has_failed: false, failed_inputs: Vec::new() }
+        Self { progress: ProgressBar::hidden(), has_failed: false, is_outside_limits: false, failed_inputs: Vec::new() }
     }
 }
 
@@ -59,6 +63,30 @@ impl Messages {
         self.say("error", problem);
     }
 
+    /// For an outcome that was told in another way.
+    pub fn fail(&mut self) {
+        self.has_failed = true;
+    }
+
+    /// A limit that the settings leave no way to judge must not pass for met.
+    pub fn judged(&mut self, findings: &Findings) {
+        for judgement in &findings.judgements {
+            self.is_outside_limits |= judgement.verdict == Grade::Fail;
+            let Some(lack) = judgement.lacks else { continue };
+            let [cause, remedy] = lack.explain();
+            let problem = Problem::file(
+                &findings.cover.sample.path,
+                format!("the limit {} is not judged, because {cause}", judgement.limit.describe()),
+                remedy,
+            );
+            if matches!(lack, Lack::Scale | Lack::Depth) { self.error(&problem) } else { self.warning(&problem) }
+        }
+    }
+
+    pub fn note(&self, text: &str) {
+        self.say("note", &text);
+    }
+
     pub fn input_failed(&mut self, problem: Problem) {
         self.error(&problem);
         self.failed_inputs.push(problem);
@@ -84,11 +112,15 @@ impl Messages {
         if let Err(Stop::Failed(problem)) = outcome {
             self.error(&problem);
         }
-        if self.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        match (self.has_failed, self.is_outside_limits) {
+            (true, _) => ExitCode::FAILURE,
+            (false, true) => ExitCode::from(OUTSIDE_LIMITS),
+            (false, false) => ExitCode::SUCCESS,
+        }
     }
 
-    fn say(&self, level: &str, problem: &Problem) {
+    fn say(&self, level: &str, message: &dyn std::fmt::Display) {
         // With stderr gone there is nobody left to tell.
-        self.progress.suspend(|| writeln!(io::stderr(), "{level}: {}", printable(&problem.to_string())).ok());
+        self.progress.suspend(|| writeln!(io::stderr(), "{level}: {}", printable(&message.to_string())).ok());
     }
 }

@@ -8,10 +8,12 @@ mod devices;
 mod info;
 mod inputs;
 mod messages;
+mod outputs;
 mod printout;
 mod settings;
 mod teach;
 mod validate;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -41,6 +43,7 @@ pub fn run() -> Next {
         Command::Detect(args) => detect::run(&args, &mut messages),
         Command::Info(args) => info::run(&args, &mut messages),
         Command::Validate(args) => validate::run(&args, &mut messages),
+        Command::Verify(args) => verify::run(&args, &mut messages),
         Command::Teach(args) => teach::run(&args),
         Command::Devices => devices::run(),
         Command::Bench(args) => bench::run(&args, &mut messages),

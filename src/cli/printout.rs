@@ -1,7 +1,7 @@
 //! What `detect` prints for a person. It keeps only running sums, however many samples there are.
 
 use super::messages::printable;
-use crate::analysis::{Summary, Sums};
+use crate::analysis::{Grade, Ruling, Summary, Sums};
 use crate::export::{self, Line, Wording};
 use crate::model::{Measure, counted, grouped, significant};
 use crate::study::Findings;
@@ -11,6 +11,7 @@ pub struct Printout {
     samples: usize,
     clips: usize,
     with_scale: usize,
+    outside_limits: usize,
     sums: Sums,
     measure: Option<Measure>,
 }
@@ -25,13 +26,16 @@ impl Printout {
         self.with_scale += usize::from(cover.scale.is_some());
         self.sums += findings.sums();
 
-        let mut text = headline(findings, measure);
+        let (mut text, ruling) = (headline(findings, measure), Ruling::of(&findings.judgements));
+        self.outside_limits += usize::from(ruling.is_some_and(|ruling| ruling.grade == Grade::Fail));
+        text.extend(ruling.map(|ruling| format!("; {}", ruling.name().to_uppercase())));
         if is_full {
             text += &details(findings);
         } else {
             let cautions = findings.summary.iter().flat_map(|summary| &summary.warnings);
             text.extend(cautions.map(|caution| format!("; {}", caution.title.to_lowercase())));
         }
+        text.extend(export::objections(&findings.judgements).iter().map(|objection| format!("\n  {objection}")));
         text
     }
 
@@ -42,6 +46,9 @@ impl Printout {
             text += "; no D[3,2], because only some have a scale";
         } else if let Some(d32) = self.sums.d32() {
             text += &format!("; D[3,2] {}", self.measure?.text(d32));
+        }
+        if self.outside_limits > 0 {
+            text += &format!("; {} outside the limits", self.outside_limits);
         }
         if failures > 0 {
             text += &format!("; {failures} failed");

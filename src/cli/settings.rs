@@ -7,9 +7,9 @@ use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use super::args::wrong_call;
 use super::clip_settings::ClipArgs;
 use crate::model::{
-    Channel, EdgeRule, Length, Patch, Problem, Quantity, Recipe, Scale, Shape, Stretch, Unit, parse_number,
+    Channel, Criterion, EdgeRule, Length, Patch, Problem, Quantity, Recipe, Scale, Shape, Stretch, Unit, parse_number,
 };
-use crate::study::{self, Sample, Study};
+use crate::study::{self, Grouping, Sample, Study};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -41,7 +41,13 @@ pub struct SettingArgs {
     /// The boundaries of your size classes, such as "50 100 200 um"
     #[arg(long, value_name = "LIST", value_parser = lengths)]
     size_classes: Option<Box<[Length]>>,
-    /// Name, Date, Operator, Oil grade, Temperature, Notes or a field of your own, for every sample
+    /// A pass/fail limit, such as "d32 <= 200um", besides the recipe's; it can be given many times
+    #[arg(long, value_name = "LIMIT", value_parser = str::parse::<Criterion>)]
+    limit: Vec<Criterion>,
+    /// Take samples as replicates by their name without its number, by their folder, or not at all (none)
+    #[arg(long, value_name = "name|folder", value_parser = word::<Grouping>)]
+    group_by: Option<Grouping>,
+    /// Name, Group, Date, Operator, Oil grade, Temperature, Notes or a field of your own, for every sample
     #[arg(long, value_name = "NAME=TEXT", value_parser = detail)]
     detail: Vec<(String, String)>,
     #[command(flatten)]
@@ -98,8 +104,13 @@ impl SettingArgs {
         if study.recipe.thresholds.are_crossed(study.recipe.um_per_px) {
             wrong_call("the least diameter is above the greatest, so no bubble could pass. Swap them.");
         }
-        study.samples_mut().for_each(|sample| self.apply_to_sample(sample));
+        self.apply_to_samples(study);
         Ok(())
+    }
+
+    pub fn apply_to_samples(&self, study: &mut Study) {
+        study.samples_mut().for_each(|sample| self.apply_to_sample(sample));
+        self.group_by.inspect(|grouping| grouping.apply(study));
     }
 
     fn apply_to_recipe(&self, recipe: &mut Recipe) {
@@ -108,6 +119,9 @@ impl SettingArgs {
         recipe.edge_rule = self.edge_rule.unwrap_or(recipe.edge_rule);
         recipe.depth = self.depth.or(recipe.depth);
         recipe.release_level = self.clip.release_level.or(recipe.release_level);
+        let is_replaced = |old: &Criterion| self.limit.iter().any(|new| *old == Criterion { bound: old.bound, ..*new });
+        recipe.limits.retain(|old| !is_replaced(old));
+        recipe.limits.extend(&self.limit);
         if let Some(classes) = &self.size_classes {
             recipe.size_classes = classes.to_vec();
         }
@@ -152,7 +166,7 @@ fn fraction(text: &str) -> Result<f64, &'static str> {
 
 fn scale(text: &str) -> Result<Scale, &'static str> {
     parse_number(text)
-        .and_then(|number| Scale::new(number, "From --um-per-px"))
+        .and_then(|number| Scale::new(number, "Typed on the command line"))
         .ok_or("give a number from 0.000001 to 1000000")
 }
 

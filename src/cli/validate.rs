@@ -11,7 +11,7 @@ use crate::analysis::Agreement;
 use crate::detect::{Detector, detector_id};
 use crate::export::{self, UniqueNames};
 use crate::model::Problem;
-use crate::study::{self, Analysed, Batch, Event, Measurement, Truth, Validation};
+use crate::study::{self, Analysed, Batch, Event, Inputs, Measurement, Pictures, Truth, Validation};
 
 pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
     let engine = args.engine.choice();
@@ -31,7 +31,8 @@ pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
             (clip.corrections.frames().next().unwrap_or(0), clip.corrections.frames().last().or(Some(0)));
         clip.clip.step = std::num::NonZeroUsize::MIN;
     }
-    let (mut detector, inputs, mut names) = (Detector::new(engine)?, study.inputs(), UniqueNames::default());
+    let (mut detector, inputs, mut names) =
+        (Detector::new(engine)?, Inputs::new(&study.inputs()), UniqueNames::default());
     let mut draw_misses = |analysed: &Analysed, validation: &Validation| {
         let Some(folder) = &args.png else { return Ok(()) };
         let path = folder.join(names.stem_for(&validation.uncorrected.sample.path) + export::MISSES_ENDING);
@@ -45,7 +46,11 @@ pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
 
     let mut samples = Vec::new();
     messages.start_progress(study.samples.len());
-    let batch = Batch { needs_pictures: args.png.is_some(), keeps_frames: false, ..Batch::new(&study) };
+    let batch = Batch {
+        pictures: if args.png.is_some() { Pictures::All } else { Pictures::None },
+        keeps_frames: false,
+        ..Batch::new(&study)
+    };
     batch.run(&mut detector, |sample, event| {
         messages.follow_progress(sample, &event);
         let is_reviewed =
@@ -55,7 +60,7 @@ pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
                 let measurement = Measurement::of(sample, &study.recipe, (analysed.frame, detected), None)?;
                 let validation = Validation::new(&measurement, truth)?;
                 let frame = sample.is_clip().then_some(analysed.frame);
-                samples.push(((sample.path.to_string_lossy().into_owned(), frame), validation.comparison.clone()));
+                samples.push(((sample.path.to_string_lossy().into_owned(), frame), validation.matching.clone()));
                 draw_misses(&analysed, &validation)
             }),
             Event::Closed(outcome) => outcome,
@@ -67,8 +72,8 @@ pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
     messages.progress().finish_and_clear();
     messages.warn_of_fallback(&detector);
 
-    let pooled = (!samples.is_empty()).then(|| Agreement::of(samples.iter().map(|(_, comparison)| comparison)));
-    let each = samples.iter().map(|(source, comparison)| (source, Agreement::of([comparison].into_iter())));
+    let pooled = (!samples.is_empty()).then(|| Agreement::of(samples.iter().map(|(_, matching)| matching)));
+    let each = samples.iter().map(|(source, matching)| (source, Agreement::of([matching].into_iter())));
     if args.json {
         let samples: Vec<_> = each
             .map(|((source, frame), agreement)| json!({ "source": source, "frame": frame, "summary": agreement }))

@@ -23,6 +23,8 @@ pub enum Style {
     Line,
     Dashed,
     Dots,
+    /// Side by side, so they must be evenly spaced.
+    Bars,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +34,23 @@ pub enum Ink {
     Model,
     /// A limit.
     Guide,
+    /// In percent, on an axis of its own.
+    Cumulative,
+    /// One of several that are compared, by its place in [`SET_RGB`].
+    Set(usize),
 }
+
+/// Okabe and Ito's colours, which stay apart under colour blindness, with a grey and a darker yellow to show on any ground.
+pub const SET_RGB: [[u8; 3]; 8] = [
+    [0x00, 0x72, 0xb2],
+    [0xe6, 0x9f, 0x00],
+    [0x00, 0x9e, 0x73],
+    [0xcc, 0x79, 0xa7],
+    [0x56, 0xb4, 0xe9],
+    [0xd5, 0x5e, 0x00],
+    [0x88, 0x88, 0x88],
+    [0xb5, 0xb0, 0x1e],
+];
 
 impl Series {
     pub fn new(name: &str, style: Style, ink: Ink, points: Vec<[f64; 2]>) -> Self {
@@ -43,7 +61,11 @@ impl Series {
 impl Chart {
     /// From 0 to the top edge, which is the last.
     pub fn y_ticks(&self) -> Vec<f64> {
-        let in_sight = self.series.iter().filter(|series| series.ink != Ink::Model).flat_map(|series| &series.points);
+        let in_sight = self
+            .series
+            .iter()
+            .filter(|series| !matches!(series.ink, Ink::Model | Ink::Cumulative))
+            .flat_map(|series| &series.points);
         let tallest =
             Some(in_sight.map(|point| point[1]).fold(0.0, f64::max)).filter(|top| top.is_normal()).unwrap_or(1.0);
         let step = round_step(tallest / 4.0);

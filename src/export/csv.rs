@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::row::{self, Row};
+use serde::{Deserialize, Serialize};
+
+use super::row::Row;
 use super::table::{Cell, DECIMALS, Table};
 use crate::analysis::Candidate;
 use crate::model::parse_number;
@@ -11,27 +13,38 @@ use crate::study::Measurement;
 /// Excel needs it to read names as UTF-8.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    #[default]
+    Comma,
+    /// With decimal commas, as Excel expects in much of Europe.
+    Semicolon,
+}
+
 /// Streams rows as they come, so memory stays flat however many samples there are.
 pub struct CsvTable<W: Write> {
     writer: csv::Writer<W>,
+    dialect: Dialect,
 }
 
 impl<W: Write> CsvTable<W> {
-    /// For a program that reads a pipe.
-    pub fn plain(out: W) -> io::Result<Self> {
-        let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(Row::COLUMNS.map(|(name, _)| name)).map_err(into_io)?;
-        Ok(Self { writer })
+    /// A program that reads a pipe wants no byte-order mark.
+    pub fn new(mut out: W, names: &[String], dialect: Dialect, is_piped: bool) -> io::Result<Self> {
+        out.write_all(if is_piped { b"" } else { BYTE_ORDER_MARK.as_bytes() })?;
+        let mut writer =
+            csv::WriterBuilder::new().delimiter(if dialect == Dialect::Comma { b',' } else { b';' }).from_writer(out);
+        writer.write_record(names).map_err(into_io)?;
+        Ok(Self { writer, dialect })
     }
 
-    pub fn for_spreadsheets(mut out: W) -> io::Result<Self> {
-        out.write_all(BYTE_ORDER_MARK.as_bytes())?;
-        Self::plain(out)
-    }
-
-    pub fn add(&mut self, measurement: &Measurement) -> io::Result<()> {
-        for row in row::rows(measurement) {
-            self.writer.write_record(Row::COLUMNS.iter().map(|(_, cell)| field(cell(&row)))).map_err(into_io)?;
+    pub fn add(&mut self, table: Table) -> io::Result<()> {
+        let field = |cell: Cell| match (self.dialect, &cell) {
+            (Dialect::Semicolon, Cell::Real(_) | Cell::Exact(_) | Cell::Time(_)) => field(cell).replace('.', ","),
+            _ => field(cell),
+        };
+        for row in table.rows {
+            self.writer.write_record(row.into_iter().map(field)).map_err(into_io)?;
         }
         self.writer.flush()
     }
@@ -39,16 +52,6 @@ impl<W: Write> CsvTable<W> {
     pub fn finish(self) -> io::Result<W> {
         self.writer.into_inner().map_err(csv::IntoInnerError::into_error)
     }
-}
-
-pub fn write_csv(out: &mut dyn Write, table: Table) -> io::Result<()> {
-    out.write_all(BYTE_ORDER_MARK.as_bytes())?;
-    let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(&table.names).map_err(into_io)?;
-    for row in table.rows {
-        writer.write_record(row.into_iter().map(field)).map_err(into_io)?;
-    }
-    writer.flush()
 }
 
 /// With tabs between the cells, which is how spreadsheets paste.
@@ -107,5 +110,5 @@ fn into_io(error: csv::Error) -> io::Error {
 
 /// As one cell among tabs.
 pub fn clipboard_text(text: &str) -> String {
-    inert(&text.replace(char::is_control, " ").replace('"', "'")).to_string()
+    inert(&text.replace(char::is_control, " ").replace('"', "'"))
 }

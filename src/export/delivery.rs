@@ -1,128 +1,171 @@
 //! Runs a study through the detector, where it lacks results, and writes a plan's files as they come in.
 
+use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::outputs::Outputs;
+use super::fonts::missing_letter;
 use super::plan::{Output, Plan};
+use super::results::Results;
+use super::sample_files::{BASES, SampleFiles};
+use super::shared_files::SharedFiles;
 use super::target::Stop;
 use crate::detect::{Detector, Inspect, detector_id};
-use crate::model::Problem;
-use crate::study::{self, Analysed, Batch, Event, Findings, InputFault, Pass, Sample, Study};
+use crate::model::{Problem, Recipe};
+use crate::study::{self, Analysed, Batch, Event, Findings, InputFault, Inputs, Pass, Sample, Study};
 
 pub enum News<'a> {
     /// Before it is acted on.
     Event(&'a Arc<Sample>, &'a Event),
     Measured(&'a Findings),
-    /// The share of a sample's video that is written.
-    Encoding(f32),
+    /// What takes long to write, and the share of it that is done.
+    Writing(&'static str, f32),
     Warning(&'a Problem),
-    /// Of one input or one output. The run goes on.
-    Error(&'a Problem),
+    /// The run goes on after either.
+    InputFailed(&'a Problem),
+    OutputFailed(&'a Problem),
 }
 
-type Listener<'a> = &'a mut dyn FnMut(News) -> Result<(), Stop>;
+pub type Listener<'a> = &'a mut dyn FnMut(News) -> Result<(), Stop>;
 
-/// `failures` are inputs that failed earlier. Returns them, with those that failed here.
-pub fn deliver(
-    batch: Batch,
-    plan: &Plan,
-    detector: &mut Detector,
-    failures: Vec<Problem>,
-    tell: Listener,
-) -> Result<Vec<Problem>, Stop> {
-    let batch = Batch {
-        needs_pictures: plan.has_any(&[Output::Png]),
-        keeps_frames: plan.needs_frames(),
-        inspect: if plan.has_any(&[Output::Buffers]) { Inspect::Buffers } else { Inspect::Nothing },
-        ..batch
-    };
-    let study = batch.study;
-    let outputs = Outputs::open(plan, &study.recipe, [study.inputs(), plan.inputs.clone()].concat())?;
-    let mut run = Run { plan, study, tell, outputs, pass: None, done: Vec::new(), failures };
-    batch.run(detector, |sample, event| run.take(sample, event))?;
-    run.finish()
-}
-
-struct Run<'a> {
+pub struct Delivery<'a> {
     plan: &'a Plan,
-    study: &'a Study,
-    tell: Listener<'a>,
-    outputs: Outputs<'a>,
+    recipe: &'a Recipe,
+    shared: SharedFiles<'a>,
+    own: SampleFiles<'a>,
     /// Over the sample whose frames are coming in, unless that has failed.
     pass: Option<Pass>,
+    /// Both are kept only for the outputs that need them all, so that memory stays flat otherwise.
+    findings: Vec<Findings>,
     done: Vec<Arc<Sample>>,
-    failures: Vec<Problem>,
+    pub failures: Vec<Problem>,
 }
 
-impl Run<'_> {
-    fn take(&mut self, sample: &Arc<Sample>, event: Event) -> Result<(), Stop> {
-        (self.tell)(News::Event(sample, &event))?;
+impl<'a> Delivery<'a> {
+    pub fn open(plan: &'a Plan, study: &'a Study) -> Result<Self, Stop> {
+        for (_, folder) in plan.outputs.iter().filter(|(output, _)| output.is_folder()) {
+            fs::create_dir_all(folder).map_err(|error| Problem::writing(folder, &error))?;
+        }
+        let (recipe, inputs) = (&study.recipe, Inputs::new(&[study.inputs(), plan.inputs.clone()].concat()));
+        let (shared, own) = (SharedFiles::open(plan, &inputs)?, SampleFiles::new(plan, recipe, inputs));
+        Ok(Self { plan, recipe, shared, own, pass: None, findings: Vec::new(), done: Vec::new(), failures: Vec::new() })
+    }
+
+    /// If the plan repeats, a sample takes the place of an earlier one with its path.
+    pub fn run(&mut self, batch: Batch, detector: &mut Detector, tell: Listener) -> Result<(), Stop> {
+        for sample in batch.study.samples.iter().filter(|_| self.plan.repeats) {
+            self.own.inputs.add(std::slice::from_ref(&sample.path));
+            self.findings.retain(|earlier| earlier.cover.sample.path != sample.path);
+            self.done.retain(|earlier| earlier.path != sample.path);
+            self.failures.retain(|earlier| Path::new(&earlier.subject) != sample.path);
+        }
+        let inspect = if self.plan.has_any(&[Output::Buffers]) { Inspect::Buffers } else { Inspect::Nothing };
+        let batch = Batch { pictures: self.plan.pictures(), keeps_frames: self.plan.needs_frames(), inspect, ..batch };
+        batch.run(detector, |sample, event| {
+            tell(News::Event(sample, &event))?;
+            self.take(sample, event, tell)?;
+            self.tell_problems(tell)
+        })
+    }
+
+    fn tell_problems(&mut self, tell: Listener) -> Result<(), Stop> {
+        self.own.problems.drain(..).try_for_each(|problem| tell(News::OutputFailed(&problem)))
+    }
+
+    fn take(&mut self, sample: &Arc<Sample>, event: Event, tell: Listener) -> Result<(), Stop> {
         match event {
             Event::Opened(fault) => {
-                self.outputs.start_sample(sample);
-                self.pass = Some(Pass::new(sample, &self.study.recipe, self.plan.needs_sizes()));
-                staleness(sample, fault).map_or(Ok(()), |warning| (self.tell)(News::Warning(&warning)))
+                self.pass = Some(Pass::new(sample, self.recipe, self.plan.needs_sizes()));
+                staleness(sample, fault).map_or(Ok(()), |warning| tell(News::Warning(&warning)))
             }
-            Event::Frame(analysed) => self.take_frame(sample, &analysed),
-            Event::Closed(outcome) => self.close(sample, outcome),
+            Event::Frame(analysed) => self.take_frame(sample, &analysed, tell),
+            Event::Closed(outcome) => self.close(sample, outcome, tell),
         }
     }
 
-    fn input_failed(&mut self, problem: Problem) -> Result<(), Stop> {
+    fn input_failed(&mut self, problem: Problem, tell: Listener) -> Result<(), Stop> {
         // A clip with no readable frame fails with its first frame's problem.
         if !self.failures.contains(&problem) {
-            (self.tell)(News::Error(&problem))?;
+            tell(News::InputFailed(&problem))?;
             self.failures.push(problem);
         }
         Ok(())
     }
 
-    fn take_frame(&mut self, sample: &Arc<Sample>, analysed: &Analysed) -> Result<(), Stop> {
+    fn take_frame(&mut self, sample: &Arc<Sample>, analysed: &Analysed, tell: Listener) -> Result<(), Stop> {
         let Some(pass) = &mut self.pass else { return Ok(()) };
         match pass.add(analysed.frame, analysed.result.clone()) {
-            Ok(frames) => self.outputs.add_rows(&frames)?,
+            Ok(frames) => self.shared.add_rows(&frames)?,
             Err(problem) => {
                 self.pass = None;
-                return self.input_failed(problem);
+                return self.input_failed(problem, tell);
             }
         }
-        match &analysed.result {
-            Ok(_) => self.outputs.write_frame(sample, analysed).or_else(|problem| (self.tell)(News::Error(&problem))),
-            Err(problem) => self.input_failed(problem.clone()),
-        }
+        self.own.take_frame(sample, analysed);
+        analysed.result.as_ref().err().map_or(Ok(()), |problem| self.input_failed(problem.clone(), tell))
     }
 
-    fn close(&mut self, sample: &Arc<Sample>, outcome: Result<(), Problem>) -> Result<(), Stop> {
+    fn close(&mut self, sample: &Arc<Sample>, outcome: Result<(), Problem>, tell: Listener) -> Result<(), Stop> {
         self.done.extend(self.plan.place(Output::Study).map(|_| sample.clone()));
         let pass = self.pass.take();
         let (rest, mut findings) = match outcome.and_then(|()| pass.map(Pass::finish).transpose()) {
             Ok(Some(finished)) => finished,
             Ok(None) => return Ok(()),
-            Err(problem) => return self.input_failed(problem),
+            Err(problem) => return self.input_failed(problem, tell),
         };
-        self.outputs.add_rows(&rest)?;
+        self.shared.add_rows(&rest)?;
         findings.cover.sample = sample.clone();
-        findings.warnings.iter().try_for_each(|warning| (self.tell)(News::Warning(warning)))?;
-        (self.tell)(News::Measured(&findings))?;
-        self.outputs.add(findings);
-        match self.outputs.write_video(sample, |share| (self.tell)(News::Encoding(share))) {
-            Err(Stop::Failed(problem)) => (self.tell)(News::Error(&problem)),
-            outcome => outcome,
-        }
+        let unprintable =
+            self.plan.has_any(&[Output::Pdf, Output::Png, Output::Jpeg]).then(|| unprintable(sample)).flatten();
+        findings.warnings.iter().chain(&unprintable).try_for_each(|warning| tell(News::Warning(warning)))?;
+        tell(News::Measured(&findings))?;
+        self.own.take_findings(&findings);
+        self.findings
+            .extend((!self.shared.at_the_end().is_empty() || self.plan.has_any(&[Output::Plots])).then_some(findings));
+        self.own.write_video(sample, |share| tell(News::Writing("Writing the video", share)))
     }
 
-    fn finish(self) -> Result<Vec<Problem>, Stop> {
-        let Self { plan, study, tell, outputs, done, failures, .. } = self;
-        let done = Study { recipe: study.recipe.clone(), samples: done };
-        let saved_study =
-            plan.place(Output::Study).filter(|_| !done.samples.is_empty()).map(|path| study::save_study(path, &done));
-        let saved_recipe = plan.place(Output::Recipe).map(|path| study::save_recipe(path, &study.recipe));
-        for problem in [saved_study, saved_recipe].into_iter().flatten().filter_map(Result::err) {
-            tell(News::Error(&problem))?;
+    /// Writes the files that cover all samples so far. One that fails costs the others nothing.
+    pub fn publish(&mut self, tell: Listener) -> Result<(), Stop> {
+        let done = Study { recipe: self.recipe.clone(), samples: self.done.clone() };
+        let saved_study = self
+            .plan
+            .place(Output::Study)
+            .filter(|_| !done.samples.is_empty())
+            .map(|path| study::save_study(path, &done));
+        let saved_recipe = self.plan.place(Output::Recipe).map(|path| study::save_recipe(path, self.recipe));
+        let mut outcomes = vec![self.shared.finish_rows()];
+        outcomes.extend([saved_study, saved_recipe].into_iter().flatten().map(|saved| Ok(saved?)));
+
+        let results = Results::new(self.recipe, &self.findings, &self.failures, self.plan.reference.as_deref());
+        if let Some(compared) = results.worth_comparing().filter(|_| self.plan.has_any(&[Output::Plots])) {
+            BASES.into_iter().for_each(|(name, basis)| {
+                self.own.write_plot(&format!("comparison-{name}"), &compared.chart(0..compared.sets().len(), basis))
+            });
         }
-        outputs.finish(&failures)?.map_or(Ok(()), |warning| tell(News::Warning(&warning)))?;
-        Ok(failures)
+        for file in self.shared.at_the_end() {
+            outcomes.push(self.shared.write(file, (&results, &self.own.exhibits), &self.own.inputs, |share| {
+                tell(News::Writing("Writing the report", share))
+            }));
+        }
+        for stop in outcomes.into_iter().filter_map(Result::err) {
+            let Stop::Failed(problem) = stop else { return Err(stop) };
+            self.own.problems.push(problem);
+        }
+        let unpooled = results.warning.filter(|_| self.plan.has_any(&[Output::Json, Output::Pdf, Output::Xlsx]));
+        unpooled.map_or(Ok(()), |warning| tell(News::Warning(&warning)))?;
+        self.tell_problems(tell)
     }
+}
+
+fn unprintable(sample: &Sample) -> Option<Problem> {
+    let details = sample.details.filled().into_iter().flat_map(<[String; 2]>::from);
+    let letter = details.chain([sample.name()]).find_map(|text| missing_letter(&text))?;
+    Some(Problem::file(
+        &sample.path,
+        format!("no font here has the letter {letter} of its name or details, which is drawn as a box"),
+        "Install a font for that script",
+    ))
 }
 
 /// Why a stored result is not what a new run would give.

@@ -2,53 +2,55 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::slice::from_ref;
 
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 
 use super::clip_tables::{frame_table, track_table};
+use super::results::Results;
 use super::row::{self, Row};
 use super::table::{Cell, Table};
-use crate::analysis::{Flux, Release, Summary};
+use crate::analysis::{Flux, Grade, Judgement, Release, Ruling, Summary};
 use crate::detect::detector_id;
-use crate::model::{Clip, CorrectionKind, Details, Patch, Problem, Recipe, Scale};
+use crate::model::{self, Clip, CorrectionKind, Details, Patch, Problem, Recipe, Scale};
 use crate::study::{Findings, Tracking};
 
 /// They would repeat the sample's own keys in every row.
 const REPEATED: [&str; 2] = ["source", "sample"];
 
-pub struct JsonReport<'a> {
-    pub recipe: &'a Recipe,
-    pub findings: &'a [Findings],
-    pub failures: &'a [Problem],
-}
-
-impl JsonReport<'_> {
-    /// Returns why the samples were not pooled, if they were not.
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<Option<Problem>> {
-        let (summary, warning) =
-            Findings::pooled(self.findings).map_or_else(|problem| (None, Some(problem)), |pooled| (pooled, None));
-        let document = Document {
-            version: env!("CARGO_PKG_VERSION"),
-            detector: detector_id(),
-            settings: self.recipe,
-            summary,
-            warnings: warning.as_slice(),
-            failures: self.failures,
-            samples: self.findings.iter().map(Sample::of).collect(),
-        };
-        serde_json::to_writer_pretty(&mut *out, &document)?;
-        writeln!(out).map(|()| warning)
-    }
+pub fn write_json(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    let compared = results.compared().filter(|_| results.findings.len() > 1);
+    let document = Document {
+        version: env!("CARGO_PKG_VERSION"),
+        detector: detector_id(),
+        folder: std::env::current_dir()
+            .ok()
+            .filter(|_| results.findings.iter().any(|one| one.cover.sample.inputs().any(|path| path.is_relative())))
+            .map(|folder| folder.to_string_lossy().into_owned()),
+        settings: results.recipe,
+        summary: &results.pooled,
+        verdict: results.findings.iter().flat_map(|one| &one.judgements).map(|one| one.verdict).max(),
+        comparison: compared.map(|compared| Rows(Box::new(move || compared.table()))),
+        warnings: results.warning.as_slice(),
+        failures: results.failures,
+        samples: results.findings.iter().map(Sample::of).collect(),
+    };
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
 }
 
 #[derive(Serialize)]
 struct Document<'a> {
     version: &'a str,
     detector: &'a str,
+    /// Where relative paths start, if there are any.
+    folder: Option<String>,
     settings: &'a Recipe,
     /// Null when nothing was measured: a failure is never a count of 0.
-    summary: Option<Summary>,
+    summary: &'a Option<Summary>,
+    verdict: Option<Grade>,
+    comparison: Option<Rows<'a>>,
     warnings: &'a [Problem],
     failures: &'a [Problem],
     samples: Vec<Sample<'a>>,
@@ -70,6 +72,8 @@ struct Sample<'a> {
     engine: &'a str,
     warnings: &'a [Problem],
     summary: &'a Option<Summary>,
+    verdict: Option<Grade>,
+    limits: &'a [Judgement],
     air_release: &'a Option<Release>,
     tracking: Option<Tracks<'a>>,
     frames: Rows<'a>,
@@ -100,6 +104,8 @@ struct Correction {
     x_px: f32,
     y_px: f32,
     radius_px: f32,
+    /// As a study holds it, so that the result can be run again.
+    stored: model::Correction,
 }
 
 impl<'a> Sample<'a> {
@@ -114,6 +120,7 @@ impl<'a> Sample<'a> {
                     x_px: outline.x,
                     y_px: outline.y,
                     radius_px: outline.radius(),
+                    stored: *correction,
                 }
             })
         });
@@ -137,44 +144,44 @@ impl<'a> Sample<'a> {
             engine: &cover.detected.engine,
             warnings: &findings.warnings,
             summary: &findings.summary,
+            verdict: Ruling::of(&findings.judgements).map(|ruling| ruling.grade),
+            limits: &findings.judgements,
             air_release: &findings.release,
             tracking: findings.tracking.as_ref().map(|Tracking { summary, followed, flux, .. }| Tracks {
                 summary,
                 followed: *followed,
                 flux,
-                tracks: Rows(findings, track_table),
+                tracks: Rows(Box::new(|| track_table(from_ref(findings)))),
             }),
-            frames: Rows(findings, frame_table),
+            frames: Rows(Box::new(|| frame_table(from_ref(findings)))),
             corrections: corrections.collect(),
             bubbles: Bubbles(findings),
         }
     }
 }
 
-/// A sample's share of a table, with an object for each row.
-struct Rows<'a>(&'a Findings, fn(&[Findings]) -> Table<'_>);
+/// A table, with an object for each row.
+struct Rows<'a>(Box<dyn Fn() -> Table<'a> + 'a>);
 
 impl Serialize for Rows<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Table { names, rows } = self.1(std::slice::from_ref(self.0));
+        let Table { names, rows } = self.0();
         serializer.collect_seq(rows.map(|cells| Object(names.iter().map(String::as_str).zip(cells).collect())))
     }
 }
 
-/// They are measured again as they are written, since a clip's rows would not fit into memory.
 struct Bubbles<'a>(&'a Findings);
 
 impl Serialize for Bubbles<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (mut list, mut written) = (serializer.serialize_seq(None)?, Ok(()));
-        let followed = Findings::follow(&self.0.cover.sample, &self.0.cover.recipe, |frame| {
+        let (mut list, mut fault) = (serializer.serialize_seq(None)?, None);
+        let followed = row::each_frame(self.0, |frame| {
             let object = |row| Object(Row::COLUMNS.iter().map(|(name, cell)| (*name, cell(&row))).collect());
-            if written.is_ok() {
-                written = row::rows(&frame).try_for_each(|row| list.serialize_element(&object(row)));
-            }
-            Ok::<_, Problem>(())
+            fault = row::rows(frame).try_for_each(|row| list.serialize_element(&object(row))).err();
+            if fault.is_some() { Err(io::ErrorKind::Other.into()) } else { Ok(()) }
         });
-        followed.map_err(S::Error::custom).and(written).and_then(|()| list.end())
+        // The serializer's own error knows a full disk from a closed pipe.
+        followed.map_err(|error| fault.unwrap_or_else(|| S::Error::custom(error))).and_then(|()| list.end())
     }
 }
 

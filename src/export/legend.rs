@@ -1,47 +1,63 @@
-//! The strip below an annotated picture: its key, its scale bar, and the settings behind its count.
-//!
-//! None of the user's own text goes in, so nothing here needs escaping.
+//! The strip below an annotated picture: its scale bar, its key, and the settings behind its count.
 
 use super::marks::{CUT_BESIDE_RAMP, Colouring, Mark};
-use super::overlay::{hex, marked_path};
+use super::overlay::{Annotation, marked_path};
 use super::statistics::Wording;
+use super::svg::{self, Align, Drawing, Type, hex};
 use crate::model::{Outline, counted, duration, grouped};
 use crate::study::Measurement;
 
-/// Inter's mean advance, in text sizes, with a little to spare.
-const LETTER_WIDTH: f32 = 0.56;
 const ROW_HEIGHT: f32 = 1.7;
+const BRIGHT: [u8; 3] = [0xee; 3];
+const DIM: [u8; 3] = [0xaa; 3];
+const GROUND: [u8; 3] = [0x14; 3];
 
 pub struct Legend {
-    pub svg: String,
-    pub size: [usize; 2],
+    body: String,
+    width: f32,
     text_size: f32,
     /// Where the next entry goes: its left end and its middle.
     place: [f32; 2],
 }
 
 impl Legend {
-    pub fn new(measurement: &Measurement, spare_rows: usize, add_key: impl FnOnce(&mut Self)) -> Self {
-        let frame_width = measurement.found.frame_size[0];
-        let text_size = (frame_width as f32 / 70.0).clamp(11.0, 160.0).round();
-        let width = frame_width.max(30 * text_size as usize);
-        let mut legend =
-            Self { svg: String::new(), size: [width, 0], text_size, place: [0.7 * text_size, 1.1 * text_size] };
+    pub fn draw(
+        measurement: &Measurement,
+        annotation: Annotation,
+        spare_rows: usize,
+        add_key: impl FnOnce(&mut Self),
+    ) -> Drawing {
+        if !annotation.has_legend && !annotation.has_scale_bar {
+            return Drawing::default();
+        }
+        let frame_width = measurement.found.frame_size[0] as f32;
+        let text_size = (frame_width / 70.0).clamp(11.0, 160.0).round();
+        let width = frame_width.max(30.0 * text_size);
+        let mut legend = Self { body: String::new(), width, text_size, place: [0.7 * text_size, 1.1 * text_size] };
+        if annotation.has_scale_bar {
+            let (bar, label) = measurement.measure().bar(f64::from(width) / 8.0);
+            legend.entry(bar as f32, &label, BRIGHT, |[x, y]| {
+                svg::line(&[[x, y], [x + bar as f32, y]], text_size / 4.0, BRIGHT)
+            });
+        }
+        if annotation.has_legend {
+            add_key(&mut legend);
+            legend.add_facts(measurement);
+        }
+        let size = [width, (legend.place[1] + (1.1 + ROW_HEIGHT * spare_rows as f32) * text_size).floor()];
+        Drawing { body: svg::rectangle([0.0; 2], size, GROUND) + &legend.body, size }
+    }
 
-        let (bar, label) = measurement.measure().bar(width as f64 / 8.0);
-        legend.entry(bar as f32, &label, "#eee", |[x, y]| {
-            format!(r##"<path stroke="#eee" stroke-width="{}" d="M{x} {y}h{bar}"/>"##, text_size / 4.0)
-        });
-        add_key(&mut legend);
-        legend.new_row();
+    fn add_facts(&mut self, measurement: &Measurement) {
+        self.new_row();
+        let name = Type { size: self.text_size, rgb: DIM }.shortened(&measurement.sample.name(), 0.9 * self.width);
         let time = measurement.time().map(|time| format!(", {}", duration(time))).unwrap_or_default();
         let when = measurement.found.is_clip().then(|| format!("Frame {}{time}", measurement.frame));
-        for words in when.into_iter().chain(Wording::of(measurement).headline()).chain(settings(measurement)) {
-            legend.entry(0.0, &words, "#aaa", |_| String::new());
+        for words in
+            [name].into_iter().chain(when).chain(Wording::of(measurement).headline()).chain(settings(measurement))
+        {
+            self.entry(0.0, &words, DIM, |_| String::new());
         }
-        legend.size[1] = (legend.place[1] + (1.1 + ROW_HEIGHT * spare_rows as f32) * text_size) as usize;
-        legend.svg = format!(r##"<rect width="{width}" height="{}" fill="#141414"/>{}"##, legend.size[1], legend.svg);
-        legend
     }
 
     pub fn add_key(&mut self, measurement: &Measurement, colouring: Option<&Colouring>) {
@@ -51,18 +67,12 @@ impl Legend {
         let count = format!("{} counted", counted(selection.count(), "bubble"));
         if let Some(Colouring { ramp, title, labels: [least, most], .. }) = colouring {
             let step = 4.0 * size / ramp.len() as f32;
-            self.entry(0.0, &count, "#eee", |_| String::new());
-            self.entry(4.0 * size, &format!("{title} {least} to {most}"), "#eee", |[x, y]| {
-                let slices = (0..).zip(ramp).map(|(index, &rgb)| (x + index as f32 * step, hex(rgb)));
-                slices
-                    .map(|(left, colour)| {
-                        format!(
-                            r#"<path stroke="{colour}" stroke-width="{}" d="M{left} {y}H{}"/>"#,
-                            0.7 * size,
-                            x + 4.0 * size
-                        )
-                    })
-                    .collect()
+            self.entry(0.0, &count, BRIGHT, |_| String::new());
+            self.entry(4.0 * size, &format!("{title} {least} to {most}"), BRIGHT, |[x, y]| {
+                let slice = |(index, &rgb): (usize, _)| {
+                    svg::line(&[[x + index as f32 * step, y], [x + 4.0 * size, y]], 0.7 * size, rgb)
+                };
+                ramp.iter().enumerate().map(slice).collect()
             });
         }
         let others =
@@ -82,7 +92,7 @@ impl Legend {
 
     pub fn add_mark(&mut self, mark: Mark, rgb: [u8; 3], words: &str) {
         let size = self.text_size;
-        self.entry(size, words, "#eee", |[x, y]| {
+        self.entry(size, words, BRIGHT, |[x, y]| {
             let shape = marked_path(mark, [Outline::circle(x + size / 2.0, y, 0.45 * size)].iter(), size / 9.0);
             format!(r#"<path stroke="{}" stroke-width="{}" {shape}/>"#, hex(rgb), size / 9.0)
         });
@@ -93,20 +103,16 @@ impl Legend {
     }
 
     /// A symbol of the given width, and then its words.
-    fn entry(&mut self, symbol_width: f32, words: &str, colour: &str, symbol: impl FnOnce([f32; 2]) -> String) {
+    fn entry(&mut self, symbol_width: f32, words: &str, rgb: [u8; 3], symbol: impl FnOnce([f32; 2]) -> String) {
         let size = self.text_size;
         let indent = if symbol_width > 0.0 { symbol_width + 0.4 * size } else { 0.0 };
-        let width = indent + size * LETTER_WIDTH * words.chars().count() as f32;
-        if self.place[0] > size && self.place[0] + width > self.size[0] as f32 {
+        let style = Type { size, rgb };
+        let width = indent + style.width(words);
+        if self.place[0] > size && self.place[0] + width > self.width {
             self.new_row();
         }
         let [x, y] = self.place;
-        self.svg += &symbol(self.place);
-        self.svg += &format!(
-            r#"<text x="{}" y="{}" font-size="{size}" fill="{colour}">{words}</text>"#,
-            x + indent,
-            y + 0.36 * size
-        );
+        self.body += &(symbol(self.place) + &style.set(words, [x + indent, y], Align::Left));
         self.place[0] += width + 1.4 * size;
     }
 }

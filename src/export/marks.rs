@@ -1,11 +1,8 @@
 //! How candidates are drawn, in the window and in exports alike.
 
 use crate::analysis::{Candidate, Verdict};
-use crate::model::{Quantity, significant};
+use crate::model::{Outline, Quantity, significant};
 use crate::study::Measurement;
-
-/// Inter Medium. Its licence lies beside it.
-pub const FONT: &[u8] = include_bytes!("../../assets/fonts/Inter-Medium.otf");
 
 /// A dark line under each outline keeps it visible on a picture of its own colour.
 pub const HALO_OPACITY: f32 = 0.45;
@@ -16,6 +13,12 @@ pub const REGION_RGB: [u8; 3] = [0x9d, 0xff, 0x8a];
 /// The usual yellow is also the ramp's end.
 pub const CUT_BESIDE_RAMP: [u8; 3] = [0xc8; 3];
 const RAMP_STEPS: usize = 64;
+
+/// Where a bubble's number has its middle: inside if there is room for text of this size, or else above.
+pub fn number_place(outline: &Outline, text_size: f32) -> [f32; 2] {
+    let lift = if outline.radius() > 1.1 * text_size { 0.0 } else { outline.reach()[1] + 0.65 * text_size };
+    [outline.x, outline.y - lift]
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {

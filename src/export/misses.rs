@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::marks::Mark;
 use super::overlay::{self, Group};
-use super::picture;
-use crate::analysis::{Agreement, Comparison};
+use super::picture::{Annotated, PictureFormat};
+use crate::analysis::{Agreement, Matching};
 use crate::model::{Frame, Recipe, grouped, signed_percent};
 use crate::study::{Truth, Validation};
 
@@ -46,16 +46,16 @@ pub fn agreement_cells(agreement: &Agreement) -> [String; 8] {
     [hits, missed, extra, precision, recall, f1, size_error, or_dash(agreement.d32_error.map(signed_percent))]
 }
 
-pub fn agreement_groups(comparison: &Comparison) -> [Group<'_>; 4] {
+pub fn agreement_groups(matching: &Matching) -> [Group<'_>; 4] {
     [
-        (Mark::Counted, "right", &comparison.hits),
-        (Mark::Corrected, "missed", &comparison.missed),
-        (Mark::LeftOut, "extra", &comparison.extra),
-        (Mark::Cut, "not judged", &comparison.unjudged),
+        (Mark::Counted, "right", &matching.hits),
+        (Mark::Corrected, "missed", &matching.missed),
+        (Mark::LeftOut, "extra", &matching.extra),
+        (Mark::Cut, "not judged", &matching.unjudged),
     ]
 }
 
 pub fn write_misses_png(out: &mut dyn Write, frame: &Frame, validation: &Validation) -> io::Result<()> {
-    let overlay = overlay::draw_groups(&validation.uncorrected, &agreement_groups(&validation.comparison));
-    picture::write_overlaid(out, frame, &validation.uncorrected, &overlay)
+    let overlay = overlay::draw_groups(&validation.uncorrected, &agreement_groups(&validation.matching));
+    Annotated { frame, measurement: &validation.uncorrected, overlay }.write(out, PictureFormat::Png)
 }

@@ -1,30 +1,43 @@
 //! Draws the region, the outlines and their legend as SVG, from which every annotated picture is made.
 
+use serde::{Deserialize, Serialize};
+
 use super::legend::Legend;
-use super::marks::{Colouring, HALO_OPACITY, Mark, OUTSIDE_OPACITY, REGION_RGB};
+use super::marks::{Colouring, HALO_OPACITY, Mark, OUTSIDE_OPACITY, REGION_RGB, number_place};
+use super::svg::{self, Drawing, hex, polyline};
 use super::trails::{FLUX_RGB, TRAIL_RGB, Trails};
 use crate::model::{Outline, grouped};
 use crate::study::Measurement;
 
 /// The SVG reader refuses a million elements, so a larger crowd shares them.
 const MOST_PATHS: usize = 200_000;
+/// More would hide the picture. The best scores get them.
+const MOST_NUMBERS: usize = 20_000;
 
-/// The picture keeps its own pixels and place; the legend is a strip below it, so it hides no bubble.
-pub struct Overlay {
-    pub svg: String,
-    pub size: [usize; 2],
+/// What goes with the outlines. The legend and the scale bar are in a strip below the picture, so they hide no bubble.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Annotation {
+    pub has_numbers: bool,
+    pub has_legend: bool,
+    pub has_scale_bar: bool,
+}
+
+impl Default for Annotation {
+    fn default() -> Self {
+        Self { has_numbers: false, has_legend: true, has_scale_bar: true }
+    }
 }
 
 /// Outlines that share a mark, and what the legend calls them.
 pub type Group<'a> = (Mark, &'a str, &'a [Outline]);
 type Styled<'a> = (Mark, [u8; 3], &'a Outline);
 
-pub fn draw(measurement: &Measurement) -> Overlay {
-    draw_over(measurement, "", 0)
+pub fn draw(measurement: &Measurement, annotation: Annotation) -> Drawing {
+    draw_over(measurement, annotation, "", 0)
 }
 
 /// A video's frame. Its legend has a row to spare, since the video's size is fixed and the legend's words are not.
-pub fn draw_frame(measurement: &Measurement, trails: &Trails) -> Overlay {
+pub fn draw_frame(measurement: &Measurement, annotation: Annotation, trails: &Trails) -> Drawing {
     let line = line_width(measurement);
     let stroke = |rgb, width: f32, path: String| {
         format!(r#"<path stroke="{}" stroke-width="{width}" stroke-linejoin="round" {path}/>"#, hex(rgb))
@@ -39,10 +52,10 @@ pub fn draw_frame(measurement: &Measurement, trails: &Trails) -> Overlay {
         stroke(TRAIL_RGB, 0.8 * line, marked_path(Mark::LeftOut, hidden.iter(), line)),
         stroke(FLUX_RGB, 1.5 * line, open(flux_line.as_slice())),
     ];
-    draw_over(measurement, &beneath.concat(), 1)
+    draw_over(measurement, annotation, &beneath.concat(), 1)
 }
 
-fn draw_over(measurement: &Measurement, beneath: &str, spare_rows: usize) -> Overlay {
+fn draw_over(measurement: &Measurement, annotation: Annotation, beneath: &str, spare_rows: usize) -> Drawing {
     let colouring = Colouring::of(measurement);
     let styled = measurement.selection.iter().map(|(candidate, verdict)| {
         (
@@ -51,15 +64,33 @@ fn draw_over(measurement: &Measurement, beneath: &str, spare_rows: usize) -> Ove
             &candidate.bubble.outline,
         )
     });
-    let legend = Legend::new(measurement, spare_rows, |legend| legend.add_key(measurement, colouring.as_ref()));
-    assemble(measurement, beneath, styled.filter(|(mark, ..)| *mark != Mark::LeftOut).collect(), &legend)
+    let legend =
+        Legend::draw(measurement, annotation, spare_rows, |legend| legend.add_key(measurement, colouring.as_ref()));
+    let mut drawing =
+        assemble(measurement, beneath, styled.filter(|(mark, ..)| *mark != Mark::LeftOut).collect(), &legend);
+    drawing.body.extend(annotation.has_numbers.then(|| numbers(measurement)));
+    drawing
+}
+
+/// The tables' `id`.
+fn numbers(measurement: &Measurement) -> String {
+    let size = (6.5 * line_width(measurement)).round();
+    let number = |(index, candidate): (usize, &crate::analysis::Candidate)| {
+        let [x, y] = number_place(&candidate.bubble.outline, size);
+        format!(r#"<text x="{x:.1}" y="{:.1}">{}</text>"#, y + 0.36 * size, index + 1)
+    };
+    let all: String = measurement.selection.rows().take(MOST_NUMBERS).map(number).collect();
+    format!(
+        r##"<g font-size="{size}" text-anchor="middle" fill="#fff" stroke="#000" stroke-width="{}" stroke-linejoin="round" paint-order="stroke">{all}</g>"##,
+        size / 5.0
+    )
 }
 
 /// These in place of the measurement's own outlines.
-pub fn draw_groups(measurement: &Measurement, groups: &[Group]) -> Overlay {
+pub fn draw_groups(measurement: &Measurement, groups: &[Group]) -> Drawing {
     let styled =
         groups.iter().flat_map(|&(mark, _, outlines)| outlines.iter().map(move |outline| (mark, mark.rgb(), outline)));
-    let legend = Legend::new(measurement, 0, |legend| {
+    let legend = Legend::draw(measurement, Annotation::default(), 0, |legend| {
         for &(mark, name, outlines) in groups {
             legend.add_mark(mark, mark.rgb(), &format!("{} {name}", grouped(outlines.len())));
         }
@@ -71,24 +102,15 @@ fn line_width(measurement: &Measurement) -> f32 {
     (measurement.found.frame_size.into_iter().max().unwrap_or(0) as f32 / 700.0).max(1.4)
 }
 
-fn polyline(corners: &[[f32; 2]]) -> String {
-    format!("M{}", corners.iter().map(|[x, y]| format!("{x:.2} {y:.2} ")).collect::<String>())
-}
-
-fn assemble(measurement: &Measurement, beneath: &str, styled: Vec<Styled>, legend: &Legend) -> Overlay {
-    let ([width, height], line) = (measurement.found.frame_size, line_width(measurement));
-    let size @ [whole_width, whole_height] = [width.max(legend.size[0]), height + legend.size[1]];
-    let svg = format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{whole_width}" height="{whole_height}" fill="none" font-family="Inter">{}{beneath}{}<g transform="translate(0 {height})">{}</g></svg>"#,
+fn assemble(measurement: &Measurement, beneath: &str, styled: Vec<Styled>, legend: &Drawing) -> Drawing {
+    let ([width, height], line) = (measurement.found.frame_size.map(|side| side as f32), line_width(measurement));
+    let body = [
         region(measurement, line),
+        beneath.to_owned(),
         outlines(styled, line),
-        legend.svg,
-    );
-    Overlay { svg, size }
-}
-
-pub(super) fn hex([red, green, blue]: [u8; 3]) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
+        svg::shifted([0.0, height], &legend.body),
+    ];
+    Drawing { body: body.concat(), size: [width.max(legend.size[0]), height + legend.size[1]] }
 }
 
 fn region(measurement: &Measurement, line: f32) -> String {

@@ -1,60 +1,134 @@
-//! The annotated picture, at full resolution.
+//! The annotated picture: at full resolution as PNG, JPEG or SVG, and reduced for a page.
 
 use std::io::{self, Write};
 
+use image::codecs::jpeg::JpegEncoder;
+use image::{ImageError, Rgb, RgbImage, imageops};
 use resvg::tiny_skia::{Color, Pixmap, Transform};
-use resvg::usvg;
 
-use super::FONT;
-use super::overlay::{self, Overlay};
-use crate::model::Frame;
-use crate::source::OUR_SOFTWARE;
+use super::svg::{self, Drawing};
+use crate::model::{Frame, MAX_PIXELS};
+use crate::source::{OUR_ENDING, OUR_SOFTWARE};
 use crate::study::Measurement;
 
-/// Follows the sample's name in the file's.
-pub const PNG_ENDING: &str = "-bubbles.png";
+const JPEG_QUALITY: u8 = 92;
+/// About 220 dots an inch across a page.
+const PAGE_PIXELS: u32 = 1500;
+const PAGE_QUALITY: u8 = 80;
+/// With more, a page opens slowly, so the outlines become part of the photo.
+const MOST_DRAWN_ON_A_PAGE: usize = 3000;
 
-pub fn write_png(out: &mut dyn Write, frame: &Frame, measurement: &Measurement) -> io::Result<()> {
-    write_overlaid(out, frame, measurement, &overlay::draw(measurement))
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PictureFormat {
+    Png,
+    Jpeg,
+    Svg,
 }
 
-pub(super) fn write_overlaid(
-    out: &mut dyn Write,
-    frame: &Frame,
-    measurement: &Measurement,
-    overlay: &Overlay,
-) -> io::Result<()> {
-    let pixmap = annotate(frame, measurement, overlay)?;
-    let mut encoder = png::Encoder::new(out, pixmap.width(), pixmap.height());
+/// A frame, and what is drawn over it.
+pub struct Annotated<'a> {
+    pub frame: &'a Frame,
+    pub measurement: &'a Measurement,
+    pub overlay: Drawing,
+}
+
+impl Annotated<'_> {
+    pub fn write(&self, out: &mut dyn Write, format: PictureFormat) -> io::Result<()> {
+        match format {
+            PictureFormat::Png => write_png(out, &opaque(&self.render()?)),
+            PictureFormat::Jpeg => {
+                out.write_all(&[&jpeg(&opaque(&self.render()?), JPEG_QUALITY)?, OUR_ENDING].concat())
+            }
+            PictureFormat::Svg => {
+                let mut png = Vec::new();
+                write_png(&mut png, &self.photo())?;
+                out.write_all(self.over("png", &png).document().as_bytes())
+            }
+        }
+    }
+
+    pub fn for_page(&self) -> io::Result<Drawing> {
+        let reduced = |picture: RgbImage| {
+            let scale = (PAGE_PIXELS as f32 / picture.width().max(picture.height()) as f32).min(1.0);
+            let [width, height] = [picture.width(), picture.height()].map(|side| ((side as f32 * scale) as u32).max(1));
+            jpeg(&if scale < 1.0 { imageops::thumbnail(&picture, width, height) } else { picture }, PAGE_QUALITY)
+        };
+        if self.measurement.selection.count() <= MOST_DRAWN_ON_A_PAGE {
+            return Ok(self.over("jpeg", &reduced(self.photo())?));
+        }
+        Ok(Drawing {
+            body: svg::image("jpeg", &reduced(opaque(&self.render()?))?, self.overlay.size),
+            size: self.overlay.size,
+        })
+    }
+
+    fn over(&self, kind: &str, photo: &[u8]) -> Drawing {
+        let Drawing { body, size } = &self.overlay;
+        let photo = svg::image(kind, photo, self.frame.size().map(|side| side as f32));
+        Drawing { body: svg::rectangle([0.0; 2], *size, [0; 3]) + &photo + body, size: *size }
+    }
+
+    /// As the window shows it.
+    fn photo(&self) -> RgbImage {
+        let levels = self.measurement.recipe.display.stretch.levels(&self.frame.tones());
+        let mut photo = RgbImage::new(self.frame.width() as u32, self.frame.height() as u32);
+        for (y, row) in photo.as_chunks_mut().0.chunks_mut(self.frame.width()).enumerate() {
+            self.frame.display_row(0, y, levels, row);
+        }
+        photo
+    }
+
+    pub(super) fn render(&self) -> io::Result<Pixmap> {
+        let mut pixmap = blank(self.overlay.size, Color::BLACK)?;
+        let width = pixmap.width() as usize;
+        for (row, colours) in pixmap.data_mut().as_chunks_mut().0.chunks_mut(width).zip(self.photo().rows()) {
+            for (pixel, &Rgb([red, green, blue])) in row.iter_mut().zip(colours) {
+                *pixel = [red, green, blue, u8::MAX];
+            }
+        }
+        resvg::render(&self.overlay.tree()?, Transform::identity(), &mut pixmap.as_mut());
+        Ok(pixmap)
+    }
+}
+
+/// On white, with so many pixels to each of its units.
+pub(super) fn write_drawing_png(out: &mut dyn Write, drawing: &Drawing, scale: f32) -> io::Result<()> {
+    let mut pixmap = blank(drawing.size.map(|side| side * scale), Color::WHITE)?;
+    resvg::render(&drawing.tree()?, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+    write_png(out, &opaque(&pixmap))
+}
+
+fn blank([width, height]: [f32; 2], colour: Color) -> io::Result<Pixmap> {
+    // Room for the legend would multiply a picture that is one long thread of pixels.
+    let pixmap =
+        (width * height <= 2.0 * MAX_PIXELS as f32).then(|| Pixmap::new(width as u32, height as u32)).flatten();
+    let mut pixmap = pixmap.ok_or_else(|| io::Error::other("the picture is too long and thin to annotate"))?;
+    pixmap.fill(colour);
+    Ok(pixmap)
+}
+
+fn opaque(pixmap: &Pixmap) -> RgbImage {
+    let mut picture = RgbImage::new(pixmap.width(), pixmap.height());
+    for (pixel, &[red, green, blue, _]) in picture.as_chunks_mut().0.iter_mut().zip(pixmap.data().as_chunks().0) {
+        *pixel = [red, green, blue];
+    }
+    picture
+}
+
+fn jpeg(picture: &RgbImage, quality: u8) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let too_long = |_: ImageError| io::Error::other("JPEG holds at most 65,535 pixels a side; use PNG");
+    JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(picture).map_err(too_long)?;
+    Ok(bytes)
+}
+
+fn write_png(out: &mut dyn Write, picture: &RgbImage) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(out, picture.width(), picture.height());
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
     encoder.add_text_chunk("Software".into(), OUR_SOFTWARE.into()).map_err(into_io)?;
     let mut writer = encoder.write_header().map_err(into_io)?;
-    let rgb: Vec<u8> =
-        pixmap.data().as_chunks().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
-    writer.write_image_data(&rgb).and_then(|()| writer.finish()).map_err(into_io)
-}
-
-pub(super) fn annotate(frame: &Frame, measurement: &Measurement, overlay: &Overlay) -> io::Result<Pixmap> {
-    let [width, height] = overlay.size;
-    // Room for the legend would multiply a picture that is one long thread of pixels.
-    let is_sensible = (width * height) as u64 <= 2 * crate::model::MAX_PIXELS;
-    let pixmap = is_sensible.then(|| Pixmap::new(width as u32, height as u32)).flatten();
-    let mut pixmap = pixmap.ok_or_else(|| io::Error::other("the picture is too long and thin to annotate"))?;
-    pixmap.fill(Color::BLACK);
-    let (mut rgb, levels) = (vec![[0; 3]; frame.width()], measurement.recipe.display.stretch.levels(&frame.tones()));
-    for (y, row) in pixmap.data_mut().as_chunks_mut().0.chunks_mut(width).take(frame.height()).enumerate() {
-        frame.display_row(0, y, levels, &mut rgb);
-        for (pixel, &[red, green, blue]) in row.iter_mut().zip(&rgb) {
-            *pixel = [red, green, blue, u8::MAX];
-        }
-    }
-
-    let mut options = usvg::Options::default();
-    options.fontdb_mut().load_font_data(FONT.to_vec());
-    let tree = usvg::Tree::from_str(&overlay.svg, &options).map_err(io::Error::other)?;
-    resvg::render(&tree, Transform::identity(), &mut pixmap.as_mut());
-    Ok(pixmap)
+    writer.write_image_data(picture).and_then(|()| writer.finish()).map_err(into_io)
 }
 
 fn into_io(error: png::EncodingError) -> io::Error {

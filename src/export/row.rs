@@ -1,11 +1,12 @@
 //! The table of bubbles, which every tabular format shares. Its column names are a promise.
 
 use std::collections::HashMap;
+use std::io;
 
-use super::table::{Cell, Column, real, time};
+use super::table::{Cell, Column, Table, real, time};
 use crate::analysis::{Candidate, Link};
-use crate::model::{Bubble, Outline, Quantity};
-use crate::study::Measurement;
+use crate::model::{Bubble, Outline, Problem, Quantity};
+use crate::study::{Findings, Measurement};
 
 pub struct Row<'a> {
     pub measurement: &'a Measurement,
@@ -27,6 +28,26 @@ pub fn rows(measurement: &Measurement) -> impl Iterator<Item = Row<'_>> {
         (index, Candidate { bubble, touches_edge, ..Candidate::default() }, Some(link))
     });
     seen.chain(bridged).map(move |(index, candidate, link)| Row { measurement, index, candidate, link })
+}
+
+pub fn bubble_table(frames: &[Measurement]) -> Table<'_> {
+    Table::new(&Row::COLUMNS, frames.iter().flat_map(rows))
+}
+
+/// Measures each frame again, since a clip's rows would not fit into memory. Stops at the first error.
+pub fn each_frame(findings: &Findings, mut write: impl FnMut(&Measurement) -> io::Result<()>) -> io::Result<()> {
+    struct Fault(io::Error);
+    impl From<Problem> for Fault {
+        fn from(problem: Problem) -> Self {
+            Self(io::Error::other(problem))
+        }
+    }
+    if !findings.cover.found.is_clip() {
+        return write(&findings.cover);
+    }
+    let followed =
+        Findings::follow(&findings.cover.sample, &findings.cover.recipe, |frame| write(&frame).map_err(Fault));
+    followed.map(drop).map_err(|Fault(error)| error)
 }
 
 impl<'a> Row<'a> {

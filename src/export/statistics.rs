@@ -18,6 +18,12 @@ pub struct Wording<'a> {
 
 const UNKNOWN: &str = "–";
 
+impl Line {
+    pub fn is_known(&self) -> bool {
+        self.value != UNKNOWN
+    }
+}
+
 pub(super) fn line(name: impl ToString, value: Option<String>, help: &'static str) -> Line {
     Line { name: name.to_string(), value: value.unwrap_or(UNKNOWN.into()), help }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::table::Cell::{self, Empty, Path, Text, Whole};
-use super::table::{Column, Table, number};
-use crate::analysis::{Flux, Summary};
-use crate::model::{Length, Recipe};
+use super::table::{Column, Table, number, unit};
+use crate::analysis::{Flux, Ruling, Summary};
+use crate::model::{Length, Problem, Recipe};
 use crate::study::{Findings, Sample};
 
 fn length(length: Option<Length>) -> Cell<'static> {
@@ -20,15 +20,16 @@ struct SampleRow<'a> {
 }
 
 impl<'a> SampleRow<'a> {
-    const COLUMNS: [Column<'a, Self>; 49] = [
+    const COLUMNS: [Column<'a, Self>; 53] = [
         ("source", |m| Path((&m.sample.path).into())),
         ("sample", |m| Text(m.sample.name().into())),
+        ("verdict", |m| Ruling::of(&m.findings.judgements).map_or(Empty, |ruling| Text(ruling.name().into()))),
         ("count", |m| Whole(m.summary.count)),
         ("count_low", |m| number(m.summary.count_interval[0])),
         ("count_high", |m| number(m.summary.count_interval[1])),
         ("cut", |m| Whole(m.summary.cut)),
         ("corrections", |m| Whole(m.sample.corrections.count())),
-        ("unit", |m| Text(m.summary.unit.symbol().replace('µ', "u").into())),
+        ("unit", |m| unit(m.summary.unit)),
         ("mean_diameter", |m| number(m.summary.mean_diameter)),
         ("d32", |m| number(m.summary.d32)),
         ("d32_low", |m| number(m.summary.d32_interval.map(|[low, _]| low))),
@@ -72,13 +73,16 @@ impl<'a> SampleRow<'a> {
         ("notes", |m| Text((&m.sample.details.notes).into())),
         ("lesson_corrections", |m| m.findings.cover.lesson().map_or(Empty, |lesson| Whole(lesson.corrections))),
         ("frames", |m| Whole(m.summary.frames)),
-        ("count_per_frame", |m| number(m.summary.count as f64 / m.summary.frames as f64)),
+        ("count_per_frame", |m| number(m.summary.mean_count())),
         ("track_count", |m| m.findings.tracking.as_ref().map_or(Empty, |tracking| Whole(tracking.summary.count))),
         ("track_d32", |m| number(m.findings.tracking.as_ref().and_then(|tracking| tracking.summary.d32))),
         ("flux_per_s", |m| number(m.flux().and_then(|flux| flux.per_second))),
         ("flux_mm3_s", |m| number(m.flux().and_then(|flux| flux.gas_mm3_s))),
         ("half_life_s", |m| number(m.findings.release.as_ref().and_then(|release| release.half_life_s))),
         ("time_to_level_s", |m| number(m.findings.release.as_ref().and_then(|release| release.time_to_level_s))),
+        ("group", |m| Text((&m.sample.details.group).into())),
+        ("verdict_reasons", |m| Text(super::objections(&m.findings.judgements).join("; ").into())),
+        ("error", |_| Empty),
     ];
 
     fn of(findings: &'a Findings) -> Option<Self> {
@@ -103,7 +107,8 @@ impl<'a> SampleRow<'a> {
 }
 
 /// The size classes follow, and then the user's own fields, each as `field: NAME`, which no later column can clash with.
-pub fn summary_table<'a>(all: &'a [Findings]) -> Table<'a> {
+/// An input that failed has a row at the end, with its error and no count.
+pub fn summary_table<'a>(all: &'a [Findings], failures: &'a [Problem]) -> Table<'a> {
     let rows = || all.iter().filter_map(SampleRow::of);
     let own_names: BTreeSet<_> = rows().flat_map(|row| &row.sample.details.fields).map(|(name, _)| name).collect();
     let classes = rows().map(|row| row.summary.size_classes.len()).max().unwrap_or(0);
@@ -111,7 +116,7 @@ pub fn summary_table<'a>(all: &'a [Findings]) -> Table<'a> {
         ["from", "count", "number_share", "volume_share"].map(|what| format!("class_{class}_{what}"))
     });
     let names = SampleRow::COLUMNS.iter().map(|(name, _)| name.to_string()).chain(class_names);
-    let names = names.chain(own_names.iter().map(|name| format!("field: {name}"))).collect();
+    let names: Vec<String> = names.chain(own_names.iter().map(|name| format!("field: {name}"))).collect();
     let cells = move |row: SampleRow<'a>| {
         let cells = SampleRow::COLUMNS
             .iter()
@@ -119,5 +124,14 @@ pub fn summary_table<'a>(all: &'a [Findings]) -> Table<'a> {
             .chain((0..classes).flat_map(|index| row.class(index)));
         cells.chain(own_names.iter().map(|name| row.own_field(name))).collect()
     };
-    Table { names, rows: Box::new(rows().map(cells)) }
+    let failed = |problem: &'a Problem| {
+        let cell = |name: &String| match name.as_str() {
+            "source" => Path(std::path::Path::new(&problem.subject).into()),
+            "error" => Text((&problem.cause).into()),
+            _ => Empty,
+        };
+        names.iter().map(cell).collect()
+    };
+    let failed: Vec<_> = failures.iter().map(failed).collect();
+    Table { names, rows: Box::new(rows().map(cells).chain(failed)) }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use crate::model::Unit;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell<'a> {
     Empty,
@@ -34,6 +36,10 @@ impl<'a> Table<'a> {
         let (names, cells): (_, Vec<_>) = columns.iter().map(|&(name, cell)| (name.to_owned(), cell)).unzip();
         Self { names, rows: Box::new(rows.map(move |row| cells.iter().map(|cell| cell(&row)).collect())) }
     }
+}
+
+pub fn unit(unit: Unit) -> Cell<'static> {
+    Cell::Text(unit.symbol().replace('µ', "u").into())
 }
 
 pub fn time(seconds: Option<f64>) -> Cell<'static> {

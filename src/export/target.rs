@@ -1,10 +1,10 @@
 //! Where one output goes: a file that appears whole, or standard output.
 
 use std::io::{self, BufWriter, Stdout, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::model::Problem;
-use crate::study::AtomicFile;
+use crate::study::{AtomicFile, Inputs};
 
 /// Why a run ended early.
 pub enum Stop {
@@ -35,7 +35,7 @@ pub fn is_stdout(path: &Path) -> bool {
 }
 
 impl Target {
-    pub fn open(path: &Path, inputs: &[PathBuf]) -> Result<Self, Problem> {
+    pub fn open(path: &Path, inputs: &Inputs) -> Result<Self, Problem> {
         if is_stdout(path) {
             Ok(Self::Stdout(BufWriter::new(io::stdout())))
         } else {

@@ -1,16 +1,15 @@
 //! The annotated video: H.264 in MP4, with trails if the bubbles are tracked.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use super::overlay::{self, Annotation};
+use super::picture::Annotated;
 use super::target::Stop;
 use super::trails::Trails;
-use super::{overlay, picture};
 use crate::model::{Problem, Recipe};
 use crate::source::Encoder;
-use crate::study::{AtomicFile, Findings, InputFault, Loader, Sample};
-
-pub const VIDEO_ENDING: &str = "-bubbles.mp4";
+use crate::study::{AtomicFile, Findings, Inputs, Loader, Sample};
 
 /// Frames a second at which a clip is watched. A high-speed one plays slowly, and a time lapse quickly.
 pub fn playback_rate(frames_per_second: Option<f64>) -> f64 {
@@ -20,17 +19,17 @@ pub fn playback_rate(frames_per_second: Option<f64>) -> f64 {
 /// From the frames that the sample holds. `progress` hears the share that is done before each, and can stop it.
 pub(super) fn write_video(
     path: &Path,
-    inputs: &[PathBuf],
+    inputs: &Inputs,
+    annotation: Annotation,
     (sample, recipe): (&Arc<Sample>, &Recipe),
     mut progress: impl FnMut(f32) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let found = sample.found.as_ref().filter(|found| InputFault::of(&sample.path, found).is_none());
-    let found = found.ok_or_else(|| Problem::file(path, "the clip that was measured is gone", "Put it back"))?;
-    let mut opened = Loader::default().open(&sample.path, &found.preparation, Some(found))?;
+    let mut opened = Loader::default().reopen(sample)?;
     let (file, failed) = (AtomicFile::create(path, inputs)?, |error| Stop::Failed(Problem::writing(path, &error)));
     let target =
         file.temporary_path().ok_or_else(|| Problem::file(path, "MP4 needs a real file", "Give a file name"))?;
-    let rate = playback_rate(sample.clip.clock.rate(&found.reel).map(|rate| rate / sample.clip.step.get() as f64));
+    let rate =
+        playback_rate(sample.clip.clock.rate(&opened.found.reel).map(|rate| rate / sample.clip.step.get() as f64));
 
     let (mut encoding, mut trails, mut done, [all, _]) = (None, Trails::default(), 0, sample.progress());
     Findings::follow(sample, recipe, |frame| {
@@ -38,16 +37,18 @@ pub(super) fn write_video(
         done += 1;
         trails.add(frame.frame, frame.links.clone());
         trails.keep_newest();
-        let mut overlay = overlay::draw_frame(&frame, &trails);
+        let mut overlay = overlay::draw_frame(&frame, annotation, &trails);
         let (encoder, size) = match &mut encoding {
             Some(encoding) => encoding,
             None => {
-                let size = overlay.size.map(|side| side.next_multiple_of(2));
+                let size = overlay.size.map(|side| (side as usize).next_multiple_of(2));
                 encoding.insert((Encoder::start(target, size, rate).map_err(failed)?, size))
             }
         };
-        overlay.size = *size;
-        let pixmap = picture::annotate(&opened.load(frame.frame)?.job.picture(), &frame, &overlay).map_err(failed)?;
+        overlay.size = size.map(|side| side as f32);
+        let pixmap = Annotated { frame: &opened.load(frame.frame)?.job.picture(), measurement: &frame, overlay }
+            .render()
+            .map_err(failed)?;
         encoder.add(pixmap.data()).map_err(failed)
     })?;
     encoding.map_or(Ok(()), |(encoder, _)| encoder.finish()).and_then(|()| file.commit()).map_err(failed)

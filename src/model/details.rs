@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub struct Details {
     /// Empty for the file's own name.
     pub name: String,
+    /// Samples of one group are replicates.
+    pub group: String,
     pub date: String,
     pub operator: String,
     pub oil_grade: String,
@@ -17,14 +19,23 @@ pub struct Details {
 }
 
 impl Details {
-    pub fn standard_fields(&mut self) -> [(&'static str, &mut String); 5] {
+    pub fn standard_fields(&mut self) -> [(&'static str, &mut String); 6] {
         [
             ("Name", &mut self.name),
+            ("Group", &mut self.group),
             ("Date", &mut self.date),
             ("Operator", &mut self.operator),
             ("Oil grade", &mut self.oil_grade),
             ("Temperature", &mut self.temperature),
         ]
+    }
+
+    /// Those that are filled in, but for the name, each with its title.
+    pub fn filled(&self) -> Vec<(String, String)> {
+        let mut copy = self.clone();
+        let standard = copy.standard_fields().into_iter().skip(1).map(|(name, text)| (name.to_owned(), text.clone()));
+        let all = standard.chain(self.fields.clone()).chain([("Notes".to_owned(), self.notes.clone())]);
+        all.filter(|(_, text)| !text.trim().is_empty()).collect()
     }
 
     /// A name that is none of the standard ones makes a field of the user's own.

@@ -3,6 +3,7 @@
 mod bubble;
 mod clip;
 mod correction;
+mod criterion;
 mod details;
 mod frame;
 mod length;
@@ -14,11 +15,13 @@ mod recipe;
 mod reel;
 mod region;
 mod scale;
+mod script;
 mod thresholds;
 
 pub use bubble::{Bubble, PROFILE_LEN};
 pub use clip::{Clip, Clock, Level, POSITIVE};
 pub use correction::{Correction, CorrectionKind, Corrections};
+pub use criterion::{Bound, Criterion, Statistic};
 pub use details::Details;
 pub use frame::{Frame, MAX_PIXELS, Pixels};
 pub use length::{Length, Unit};
@@ -30,4 +33,5 @@ pub use recipe::{Channel, EdgeRule, Recipe, Stretch};
 pub use reel::Reel;
 pub use region::{Patch, Shape};
 pub use scale::{Measure, Scale};
+pub use script::{Letter, left_to_right};
 pub use thresholds::{Limits, Quantity, Thresholds};

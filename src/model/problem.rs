@@ -48,9 +48,13 @@ impl Problem {
         use io::ErrorKind as Kind;
         match error.kind() {
             Kind::NotFound => Self::file(path, "its folder does not exist", "Create the folder or choose another"),
+            // Windows has codes of its own for a file that is in use.
+            _ if cfg!(windows) && matches!(error.raw_os_error(), Some(32 | 33)) => {
+                Self::file(path, "it is open in another program", "Close it there, or choose another name")
+            }
             Kind::PermissionDenied | Kind::ReadOnlyFilesystem => Self::file(
                 path,
-                "it is read-only or open in another program",
+                "it or its folder is read-only, or it is open in another program",
                 "Close it there, or choose another place",
             ),
             Kind::StorageFull | Kind::QuotaExceeded => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Length, Lesson, Level, Quantity, Thresholds, Unit, scale};
+use super::{Criterion, Length, Lesson, Level, Quantity, Thresholds, Unit, scale};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,6 +21,8 @@ pub struct Recipe {
     pub size_classes: Vec<Length>,
     /// Without one: 0.2 vol-% where the gas fraction is known, or else 10% of the start.
     pub release_level: Option<Level>,
+    /// A sample passes if it meets them all.
+    pub limits: Vec<Criterion>,
     pub thresholds: Thresholds,
     pub display: Look,
     pub lesson: Option<Arc<Lesson>>,

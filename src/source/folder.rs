@@ -32,7 +32,7 @@ pub fn expand(paths: &[PathBuf], as_sequences: bool) -> Vec<Result<Listed, Probl
     paths.iter().flat_map(one).collect()
 }
 
-fn positions(file: &Path, number: usize) -> Vec<Result<Listed, Problem>> {
+pub(super) fn positions(file: &Path, number: usize) -> Vec<Result<Listed, Problem>> {
     let is_tiff = file.is_file() && matches!(format_of(file), Ok(Some(Format::Tiff)));
     let count = if is_tiff { tiff::positions(file).unwrap_or(1) } else { 1 };
     (0..count).map(|position| Ok((position::join(file, position), number))).collect()
@@ -43,8 +43,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let entries = entries.map_err(|error| Problem::reading(folder, &error))?;
     let mut files: Vec<_> = entries.iter().map(fs::DirEntry::path).filter(|path| is_sample(path)).collect();
-    files
-        .sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()).then_with(|| a.cmp(b)));
+    files.sort_by(|a, b| natural_order(a, b));
     if files.is_empty() {
         return Err(Problem::file(
             folder,
@@ -55,6 +54,10 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     Ok(files)
 }
 
+pub(super) fn natural_order(a: &Path, b: &Path) -> std::cmp::Ordering {
+    natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()).then_with(|| a.cmp(b))
+}
+
 pub fn is_still(path: &Path) -> bool {
     match path.is_file().then(|| format_of(path).ok()).flatten().flatten() {
         Some(format) => matches!(format, Format::Still | Format::Tiff | Format::Heif),
@@ -62,7 +65,7 @@ pub fn is_still(path: &Path) -> bool {
     }
 }
 
-fn is_sample(path: &Path) -> bool {
+pub(super) fn is_sample(path: &Path) -> bool {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     !is_hidden
         && match kind_of(path) {

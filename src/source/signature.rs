@@ -17,8 +17,8 @@ pub const STUDY_KEY: &str = "bubblescope_study";
 
 /// The "Software" tag of the pictures that we export, by which a folder's listing passes them over.
 pub const OUR_SOFTWARE: &str = "Bubblescope";
-/// An MP4 box that players skip. It ends the videos that we export.
-pub const OUR_VIDEO_ENDING: &[u8] = b"\0\0\0\x1cfreeSoftware\0Bubblescope";
+/// It ends the videos, JPEGs and TIFFs that we export. To a player it is a box to skip, and picture readers never reach it.
+pub const OUR_ENDING: &[u8] = b"\0\0\0\x1cfreeSoftware\0Bubblescope";
 pub(super) const OUR_EXPORT: &str = "it is an annotated export, whose outlines and legend spoil the count";
 
 const HEAD_BYTES: u64 = 128;
@@ -63,12 +63,12 @@ pub(super) fn format_of(path: &Path) -> io::Result<Option<Format>> {
 
 pub(super) fn is_our_export(path: &Path) -> bool {
     let ending = || -> io::Result<_> {
-        let (mut file, mut ending) = (File::open(path)?, [0; OUR_VIDEO_ENDING.len()]);
+        let (mut file, mut ending) = (File::open(path)?, [0; OUR_ENDING.len()]);
         file.seek(SeekFrom::End(-(ending.len() as i64)))?;
         file.read_exact(&mut ending).map(|()| ending)
     };
     head(path).is_ok_and(|head| holds(&head, format!("Software\0{OUR_SOFTWARE}").as_bytes()))
-        || ending().is_ok_and(|ending| ending == OUR_VIDEO_ENDING)
+        || ending().is_ok_and(|ending| ending == OUR_ENDING)
 }
 
 fn head(path: &Path) -> io::Result<Vec<u8>> {

@@ -1,13 +1,57 @@
 //! Files that appear whole or not at all.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use tempfile::TempPath;
 
 use crate::model::Problem;
 use crate::source::{self, Kind};
+
+/// The files that work is made from, which nothing may overwrite.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs(HashSet<PathBuf>);
+
+impl Inputs {
+    pub fn new(paths: &[PathBuf]) -> Self {
+        let mut inputs = Self::default();
+        inputs.add(paths);
+        inputs
+    }
+
+    pub fn add(&mut self, paths: &[PathBuf]) {
+        self.0.extend(paths.iter().flat_map(|path| source::files_of(path)).filter_map(|file| file.canonicalize().ok()));
+    }
+}
+
+/// It is in the names of this process's unfinished files.
+pub(super) fn process_token() -> &'static str {
+    static TOKEN: LazyLock<String> = LazyLock::new(|| format!("{:08x}", RandomState::new().hash_one(0) as u32));
+    &TOKEN
+}
+
+fn temporary_prefix(token: &str) -> String {
+    format!(".bubblescope-{token}-")
+}
+
+/// Removes the unfinished files of processes that are known to have been killed.
+pub fn sweep(folder: &Path, tokens: &[String]) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if tokens.iter().any(|token| entry.file_name().to_string_lossy().starts_with(&temporary_prefix(token))) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+}
+
+/// By the notes that LibreOffice and Excel leave beside it. Only Windows would refuse to replace it by itself.
+fn is_open_elsewhere(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().display();
+    [format!(".~lock.{name}#"), format!("~${name}")].iter().any(|note| path.with_file_name(note).exists())
+}
 
 /// Written beside its target and renamed into place. Dropped without `commit`, it leaves no trace.
 pub struct AtomicFile {
@@ -18,10 +62,11 @@ pub struct AtomicFile {
 
 impl AtomicFile {
     /// Refuses to replace one of `inputs`, a study, or any picture that is not our own export.
-    pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self, Problem> {
+    pub fn create(path: &Path, inputs: &Inputs) -> Result<Self, Problem> {
         let existing = path.canonicalize().ok();
-        let is_input = |target| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| &input == target));
-        if existing.as_ref().is_some_and(is_input) {
+        if existing.is_some() && is_open_elsewhere(path) {
+            return Err(Problem::file(path, "it is open in another program", "Close it there, or choose another name"));
+        } else if existing.is_some_and(|target| inputs.0.contains(&target)) {
             return Err(Problem::file(path, "it is an input, which is never overwritten", "Choose another name"));
         }
         match source::kind_of(path) {
@@ -58,7 +103,9 @@ impl AtomicFile {
         }
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Made like any new file, because `tempfile`'s own are hidden from the user's colleagues.
-        let made = tempfile::Builder::new().prefix(".bubblescope-").make_in(folder, |path| File::create_new(path))?;
+        let made = tempfile::Builder::new()
+            .prefix(&temporary_prefix(process_token()))
+            .make_in(folder, |path| File::create_new(path))?;
         let (file, temporary) = made.into_parts();
         if let Some(old) = existing {
             // Memory sticks and some network drives have no permissions to keep.
@@ -93,7 +140,7 @@ impl Write for AtomicFile {
 
 pub fn write_file(
     path: &Path,
-    inputs: &[PathBuf],
+    inputs: &Inputs,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Problem> {
     AtomicFile::create(path, inputs)?.fill(path, content)
@@ -108,7 +155,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("table.csv");
         fs::write(&path, "old").unwrap();
-        let problem = write_file(&path, &[], |out| {
+        let problem = write_file(&path, &Inputs::default(), |out| {
             out.write_all(&[b'x'; 100_000])?;
             Err(io::ErrorKind::StorageFull.into())
         });

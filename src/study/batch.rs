@@ -18,12 +18,19 @@ const MOST_WAITING: usize = 6;
 
 pub struct Batch<'a> {
     pub study: &'a Study,
-    /// Whether frames with a stored result are read too.
-    pub needs_pictures: bool,
+    pub pictures: Pictures,
     /// Whether a finished clip holds its frames' results. Without them, memory stays flat.
     pub keeps_frames: bool,
     pub circles: Option<Arc<[Vote]>>,
     pub inspect: Inspect,
+}
+
+/// Which frames are read although their result is stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pictures {
+    None,
+    OfStills,
+    All,
 }
 
 pub enum Event {
@@ -52,7 +59,11 @@ struct Current {
 
 impl<'a> Batch<'a> {
     pub fn new(study: &'a Study) -> Self {
-        Self { study, needs_pictures: false, keeps_frames: true, circles: None, inspect: Inspect::Nothing }
+        Self { study, pictures: Pictures::None, keeps_frames: true, circles: None, inspect: Inspect::Nothing }
+    }
+
+    pub(super) fn needs_pictures(&self, sample: &Sample) -> bool {
+        self.pictures == Pictures::All || (self.pictures == Pictures::OfStills && !sample.is_clip())
     }
 
     /// Calls `report` for each event in order, and stops at the first error that it returns.

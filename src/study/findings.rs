@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Measurement, Pass, Sample};
-use crate::analysis::{Flux, Liquid, Release, Summary, Sums, Tally, Track};
+use crate::analysis::{Flux, Judgement, Liquid, Release, Summary, Sums, Tally, Track};
 use crate::model::{Problem, Recipe};
 
 pub struct Findings {
@@ -18,6 +18,8 @@ pub struct Findings {
     pub summary: Option<Summary>,
     pub tracking: Option<Tracking>,
     pub release: Option<Release>,
+    /// One for each of the recipe's limits.
+    pub judgements: Vec<Judgement>,
     pub(super) tally: Option<Tally>,
 }
 
@@ -67,6 +69,10 @@ impl Findings {
         rest.into_iter().try_for_each(each).map(|()| findings)
     }
 
+    pub fn of(sample: &Arc<Sample>, recipe: &Recipe) -> Result<Self, Problem> {
+        Self::follow(sample, recipe, |_| Ok(()))
+    }
+
     /// Over all frames.
     pub fn sums(&self) -> Sums {
         let mut sums = Sums::default();
@@ -102,11 +108,11 @@ impl Findings {
     }
 
     /// Of samples that share a recipe. It is `Ok(None)` for none at all.
-    pub fn pooled(all: &[Self]) -> Result<Option<Summary>, Problem> {
-        let Some(first) = all.first() else { return Ok(None) };
+    pub fn pooled<'a>(all: impl Iterator<Item = &'a Self> + Clone) -> Result<Option<Summary>, Problem> {
+        let Some(first) = all.clone().next() else { return Ok(None) };
         let mut tally = Tally::default();
-        all.iter().filter_map(|one| one.tally.as_ref()).for_each(|own| tally.add(own));
-        match all.iter().find(|one| one.cover.scale.is_none()).filter(|_| tally.is_mixed()) {
+        all.clone().filter_map(|one| one.tally.as_ref()).for_each(|own| tally.add(own));
+        match all.into_iter().find(|one| one.cover.scale.is_none()).filter(|_| tally.is_mixed()) {
             None => Ok(Some(Summary::of(&tally, &first.cover.recipe))),
             Some(unscaled) => Err(Problem::file(
                 &unscaled.cover.sample.path,

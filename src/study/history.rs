@@ -1,8 +1,6 @@
 //! A study with its undo and redo. Every change goes through here, so every change can be undone.
 
-use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::{Sample, Study};
 
@@ -73,17 +71,9 @@ impl History {
         }
     }
 
-    /// Results that arrived since the step was taken stay, where it lacks its own or has a part of the same.
+    /// Results that arrived since the step was taken stay.
     fn exchange(&mut self, Step { name, mut study }: Step) -> Step {
-        let present: HashMap<_, _> = self.present.samples.iter().map(|sample| (&sample.path, sample)).collect();
-        for sample in &mut study.samples {
-            let Some(&newer) = present.get(&sample.path).filter(|newer| **newer != &*sample) else { continue };
-            let fits = newer.found.as_ref().is_some_and(|found| found.preparation == sample.preparation(&study.recipe));
-            if fits && (sample.current_result(&study.recipe).is_none() || sample.found == newer.found) {
-                let sample = Arc::make_mut(sample);
-                (sample.found, sample.frames) = (newer.found.clone(), newer.frames.clone());
-            }
-        }
+        study.take_results_of(&self.present);
         self.is_in_gesture = false;
         Step { name, study: std::mem::replace(&mut self.present, study) }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::{Detected, Found, Sample};
-use crate::analysis::{self, Area, Link, Part, Selection, Summary, Tally};
+use crate::analysis::{self, Area, Evidence, Judgement, Link, Part, Selection, Summary, Tally};
 use crate::detect::detector_id;
 use crate::model::{Correction, Lesson, Measure, Outline, Problem, Recipe, Scale};
 
@@ -23,6 +23,7 @@ pub struct Measurement {
     /// Empty unless it has come through the tracker.
     pub links: Vec<Link>,
     summary: OnceLock<Summary>,
+    judgements: OnceLock<Vec<Judgement>>,
 }
 
 impl Measurement {
@@ -84,7 +85,19 @@ impl Measurement {
         let selection =
             Selection::new(earlier.map_or_else(afresh, |earlier| earlier.selection.candidates().clone()), limits);
         let (sample, recipe, links, summary) = (sample.clone(), recipe.clone(), Vec::new(), OnceLock::new());
-        Ok(Self { sample, recipe, found, frame, detected, scale, area, selection, links, summary })
+        Ok(Self {
+            sample,
+            recipe,
+            found,
+            frame,
+            detected,
+            scale,
+            area,
+            selection,
+            links,
+            summary,
+            judgements: OnceLock::new(),
+        })
     }
 
     pub fn corrections(&self) -> &[Correction] {
@@ -130,6 +143,14 @@ impl Measurement {
 
     pub(super) fn part(&self, progress: Option<f32>) -> Part<'_> {
         Part { selection: &self.selection, area: &self.area, um_per_px: self.um_per_px(), progress }
+    }
+
+    /// A still's. A clip's are in its findings.
+    pub fn judgements(&self) -> &[Judgement] {
+        let judge = || {
+            Evidence { summary: self.summary(), um_per_px: self.um_per_px(), release: None }.judge(&self.recipe.limits)
+        };
+        if self.recipe.limits.is_empty() { &[] } else { self.judgements.get_or_init(judge) }
     }
 
     /// Of this frame alone. It is worked out when first asked for: a list of samples needs only their counts.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::findings::{Findings, Moment, Tracking};
 use super::{FrameResult, Measurement, Sample};
-use crate::analysis::{Flux, Link, Release, Sighting, Summary, Sums, Tally, Track, Tracker, Verdict};
+use crate::analysis::{Evidence, Flux, Link, Release, Sighting, Summary, Sums, Tally, Track, Tracker, Verdict};
 use crate::model::{Problem, Recipe, counted, grouped};
 
 /// Of the sightings. With fewer in tracks, the tracks no longer stand for the sample.
@@ -26,7 +26,7 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// Without `keeps_sizes`, a clip gets no summary, and memory stays flat.
+    /// Without `keeps_sizes`, a clip gets no summary unless a limit needs it, and memory stays flat.
     pub fn new(sample: &Arc<Sample>, recipe: &Recipe, keeps_sizes: bool) -> Self {
         Self {
             sample: sample.clone(),
@@ -35,7 +35,7 @@ impl Pass {
             moments: Vec::new(),
             unreadable: Vec::new(),
             warnings: Vec::new(),
-            tally: (keeps_sizes || !sample.is_clip()).then(Tally::default),
+            tally: (keeps_sizes || !sample.is_clip() || !recipe.limits.is_empty()).then(Tally::default),
             tracker: (sample.clip.is_tracked && sample.is_clip()).then(|| Tracker::new(sample.clip.flux_line)),
             followed: 0,
         }
@@ -92,7 +92,13 @@ impl Pass {
         let release = Release::of(&gas, is_fraction, self.sample.clip.time_zero, self.recipe.release_level);
         let Self { moments, unreadable, warnings, tally, recipe, .. } = self;
         let summary = tally.as_ref().map(|tally| Summary::of(tally, &recipe));
-        Ok((rest, Findings { cover, moments, unreadable, warnings, summary, tracking, release, tally }))
+        let evidence = summary.as_ref().map(|summary| Evidence {
+            summary,
+            um_per_px: cover.um_per_px(),
+            release: release.as_ref(),
+        });
+        let judgements = evidence.map(|evidence| evidence.judge(&recipe.limits)).unwrap_or_default();
+        Ok((rest, Findings { cover, moments, unreadable, warnings, summary, tracking, release, judgements, tally }))
     }
 
     fn why_empty(&self) -> Problem {

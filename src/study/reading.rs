@@ -54,7 +54,7 @@ impl Reading<'_> {
         let stored =
             sample.current_result(recipe).filter(|found| is_complete || found.detector == detector_id()).cloned();
         match stored.as_ref().map(|found| InputFault::of(&sample.path, found)) {
-            Some(fault) if is_complete && (fault.is_some() || !self.batch.needs_pictures) => {
+            Some(fault) if is_complete && (fault.is_some() || !self.batch.needs_pictures(&sample)) => {
                 return Ok((sample, fault, None));
             }
             Some(Some(InputFault::Missing(path) | InputFault::Changed(path))) => {
@@ -86,7 +86,7 @@ impl Reading<'_> {
         let mut unreadable = 0;
         for frame in sample.clip.frames(reel) {
             let stored = sample.frames.get(frame);
-            let source = opened.as_mut().filter(|_| stored.is_none() || self.batch.needs_pictures);
+            let source = opened.as_mut().filter(|_| stored.is_none() || self.batch.needs_pictures(&sample));
             let loaded = source.map(|opened| opened.load(frame));
             if loaded.is_some() && !opened.as_ref().is_some_and(Opened::is_unchanged) {
                 return Some(Err(Problem::file(

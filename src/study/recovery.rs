@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::study_file::write_study;
-use super::{Study, open_study, write_file};
+use super::{Inputs, Study, open_study, write_file};
 use crate::model::Problem;
 
 const LOCK: &str = "lock";
@@ -48,7 +48,7 @@ impl Recovery {
     }
 
     pub fn save(&self, study: &Study, home: Option<&Path>) -> Result<(), Problem> {
-        write_file(&self.folder.join(HOME), &[], |out| {
+        write_file(&self.folder.join(HOME), &Inputs::default(), |out| {
             out.write_all(home.unwrap_or(Path::new("")).to_string_lossy().as_bytes())
         })?;
         let mut study = study.clone();

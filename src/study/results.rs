@@ -81,6 +81,10 @@ impl Frames {
         }
     }
 
+    pub fn join(&mut self, other: Self) {
+        self.detected.extend(other.detected);
+    }
+
     /// In order.
     pub fn numbers(&self) -> Vec<usize> {
         let mut numbers: Vec<_> = self.detected.keys().chain(self.unreadable.keys()).copied().collect();

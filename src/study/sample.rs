@@ -2,6 +2,7 @@
 //!
 //! Samples and results are shared, so a copy of a study is cheap enough for every step of undo.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -30,6 +31,9 @@ pub struct Sample {
     pub background: Option<PathBuf>,
     pub clip: Clip,
     pub corrections: Corrections,
+    /// Whether a person has looked at it, so that it has left the review queue.
+    #[serde(default)]
+    pub is_reviewed: bool,
     pub found: Option<Arc<Found>>,
     /// They belong to `found`, and go when it goes.
     pub frames: Arc<Frames>,
@@ -124,6 +128,19 @@ impl Study {
         self.samples.iter_mut().map(Arc::make_mut)
     }
 
+    /// Where it lacks its own, or has a part of the same.
+    pub fn take_results_of(&mut self, newer: &Self) {
+        let newer: HashMap<_, _> = newer.samples.iter().map(|sample| (&sample.path, sample)).collect();
+        for sample in &mut self.samples {
+            let Some(&newer) = newer.get(&sample.path).filter(|newer| **newer != &*sample) else { continue };
+            let fits = newer.found.as_ref().is_some_and(|found| found.preparation == sample.preparation(&self.recipe));
+            if fits && (sample.current_result(&self.recipe).is_none() || sample.found == newer.found) {
+                let sample = Arc::make_mut(sample);
+                (sample.found, sample.frames) = (newer.found.clone(), newer.frames.clone());
+            }
+        }
+    }
+
     pub fn inputs(&self) -> Vec<PathBuf> {
         self.samples.iter().flat_map(|sample| sample.inputs()).cloned().collect()
     }
@@ -150,6 +167,7 @@ impl Study {
                 background,
                 clip,
                 corrections,
+                is_reviewed,
             } = sample;
             *details == Details::default()
                 && *clip == Clip::default()
@@ -157,6 +175,7 @@ impl Study {
                 && region.is_empty()
                 && background.is_none()
                 && corrections.is_empty()
+                && !is_reviewed
         };
         let has_own_recipe = Recipe { display: self.recipe.display, ..Recipe::default() } != self.recipe;
         self.samples.iter().any(|sample| has_own_recipe || !is_untouched(sample))

@@ -49,7 +49,7 @@ fn is_large(path: &Path) -> bool {
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {
     if !is_large(path) {
-        return parse(path, &source::read_text(path, MOST_MEBIBYTES)?);
+        return parse_json(path, &source::read_text(path, MOST_MEBIBYTES)?);
     }
     let file = File::open(path).map_err(|error| Problem::reading(path, &error))?;
     serde_json::from_reader(BufReader::new(file)).map_err(|error| fault(path, &error))
@@ -91,7 +91,7 @@ pub fn open_study(path: &Path) -> Result<Study, Problem> {
     Ok(Study { recipe: file.recipe, samples })
 }
 
-pub(super) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problem> {
+pub fn parse_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problem> {
     serde_json::from_str(text).map_err(|error| fault(path, &error))
 }
 

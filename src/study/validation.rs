@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Measurement, Sample, Study};
-use crate::analysis::{Comparison, Entry, Verdict};
+use crate::analysis::{Entry, Matching, Verdict};
 use crate::model::{MAX_PIXELS, Outline, Problem, Quantity, parse_number};
 use crate::source;
 
@@ -36,7 +36,7 @@ fn truth_path(sample: &Sample) -> PathBuf {
 pub struct Validation {
     /// With no corrections: the detector and the recipe alone.
     pub uncorrected: Measurement,
-    pub comparison: Comparison,
+    pub matching: Matching,
 }
 
 impl Validation {
@@ -59,7 +59,7 @@ impl Validation {
         };
         let uncorrected = Arc::new(Sample { corrections: Default::default(), ..Sample::clone(sample) });
         let uncorrected = measurement.under(&uncorrected, &measurement.recipe)?;
-        Ok(Self { comparison: Comparison::new(&entries(&uncorrected), &known), uncorrected })
+        Ok(Self { matching: Matching::new(&entries(&uncorrected), &known), uncorrected })
     }
 }
 

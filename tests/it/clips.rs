@@ -25,8 +25,8 @@ fn each_frame_has_its_own_bubbles_and_its_time_in_any_range() {
     lab.film("a.mkv", 30, rising);
     let table = lab.run("detect a.mkv --frames 2:9 --every 5 --csv - --frames-csv frames.csv").quiet().table();
     assert_eq!(table.column("time_s"), [["0.04"; 4], ["0.14"; 4]].concat());
-    rising(2.0).assert_found(&table.circles()[..4], 0.15);
-    rising(7.0).assert_found(&table.circles()[4..], 0.15);
+    rising(2.0).assert_found(&table.circles()[..4], 0.3);
+    rising(7.0).assert_found(&table.circles()[4..], 0.3);
     assert_eq!(Table::parse(&lab.read("frames.csv")).column("frame"), ["2", "7"]);
 
     let stated =

@@ -7,9 +7,9 @@ use crate::lab::{Lab, Table};
 use crate::scene::Scene;
 use crate::window::{SIZE, small_and_large};
 
-fn exported(gui: &mut Gui, lab: &Lab, name: &str) -> Table {
-    gui.press(Modifiers::COMMAND, Key::E).enter_path(&lab.path(name)).wait_for(name).click("Dismiss");
-    Table::parse(&lab.read(name))
+fn exported(gui: &mut Gui, lab: &Lab) -> Table {
+    gui.export(&["Bubbles (CSV)"]).wait_for("Saved").click("Dismiss");
+    Table::parse(&lab.read("results/a-bubbles.csv"))
 }
 
 #[test]
@@ -22,7 +22,7 @@ fn a_click_or_a_drag_adds_a_bubble_that_outlives_thresholds_and_a_new_detection(
     gui.drag_picture(SIZE, &[[200.0, 30.0], [210.0, 30.0]]).wait_for("2 corrected");
     gui.click("Reset all").sees("6 bubbles").click("Engine").click("CPU").wait_for("a.png: 6 bubbles");
 
-    let table = exported(&mut gui, &lab, "t.csv");
+    let table = exported(&mut gui, &lab);
     let by_hand = table.circles().into_iter().zip(table.column("origin")).filter(|&(_, origin)| origin == "manual");
     let drawn = Scene { width: 0, height: 0, bubbles: vec![[170.0, 100.0, 20.0], [200.0, 30.0, 10.0]] };
     drawn.assert_found(&by_hand.map(|(circle, _)| circle).collect::<Vec<_>>(), 0.15);
@@ -52,7 +52,7 @@ fn a_picked_bubble_is_moved_resized_and_a_left_out_one_restored() {
     gui.click_picture(SIZE, [60.0, 100.0]).sees("1 picked").drag_picture(SIZE, &[[60.0, 100.0], [70.0, 105.0]]);
     gui.drag_picture(SIZE, &[[90.0, 105.0], [95.0, 105.0]]).enter("Least diameter", "100").sees("1 bubble");
     gui.press(Modifiers::NONE, Key::L).click_picture(SIZE, [30.0, 30.0]).click("Restore picked").sees("2 bubbles");
-    let table = exported(&mut gui, &lab, "t.csv");
+    let table = exported(&mut gui, &lab);
     Scene { width: 0, height: 0, bubbles: vec![[70.0, 105.0, 25.0], [30.0, 30.0, 6.0]] }
         .assert_found(&table.circles(), 0.15);
     assert!(["reshaped", "restored"].iter().all(|kind| table.column("correction").contains(kind)));

@@ -113,6 +113,14 @@ impl Gui {
         self.enter("Path", path.to_str().unwrap())
     }
 
+    /// In these formats, in place of the report that a first export has ticked.
+    #[track_caller]
+    pub fn export(&mut self, formats: &[&str]) -> &mut Self {
+        self.click("Export…").click("Report (PDF)");
+        formats.iter().for_each(|format| _ = self.click(format));
+        self.click("Export")
+    }
+
     pub fn hover(&mut self, spot: Pos2) -> &mut Self {
         self.0.hover_at(spot);
         self.settle()

@@ -27,8 +27,8 @@ fn a_saved_study_gives_the_same_numbers_in_the_window_and_on_the_command_line() 
     let mut gui = Gui::open(&lab, &[]);
     gui.wait_for("Recent").click("day.bubblestudy").wait_for("زيت جديد 液压油: 4 bubbles").sees("1 corrected");
     assert_eq!(gui.click("Statistics").copy(), statistics);
-    gui.click("Export").click("Everything, with settings (JSON)…").click("Save").wait_for("results.json");
-    assert_eq!(lab.run("detect day.bubblestudy --json -").quiet().out, lab.read("results.json"));
+    gui.export(&["Everything (JSON)"]).wait_for("day.json");
+    assert_eq!(lab.run("detect day.bubblestudy --json -").quiet().out, lab.read("results/day.json"));
     assert_eq!(lab.run("validate day.bubblestudy --json").quiet().json()["summary"]["precision"], 0.8);
 }
 

@@ -2,9 +2,11 @@
 
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
+mod batches;
 mod clips;
 mod command_line;
 mod correcting;
+mod exports;
 mod files;
 mod gui;
 mod keeping;
@@ -16,4 +18,5 @@ mod playing;
 mod scene;
 mod stored;
 mod teaching;
+mod verifying;
 mod window;

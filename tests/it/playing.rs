@@ -80,14 +80,18 @@ fn tracks_and_their_exports_are_those_of_the_command_line() {
     let mut gui = opened(&lab);
     gui.click("Video").click("Draw the flux line").drag_picture(SIZE, &[[5.0, 120.0], [195.0, 120.0]]);
     // The export analyses what is missing.
-    gui.click("Export").click("Tracks of this clip (CSV)…").click("Save").wait_for("a-tracks.csv");
-    gui.sees("a.mkv: 30 frames").click("Tracks").wait_for("4 tracks");
+    gui.export(&["Tracks (CSV)"]).wait_for("a-tracks.csv");
+    gui.sees("a.mkv: 30 frames").click("Thresholds").click("Tracks").wait_for("4 tracks");
     lab.run(&format!("detect {} --flux-line 5,120,195,120 --tracks-csv cli.csv", lab.path("a.mkv").display())).quiet();
-    assert_eq!(lab.read("a-tracks.csv"), lab.read("cli.csv"));
+    assert_eq!(lab.read("results/a-tracks.csv"), lab.read("cli.csv"));
     assert_eq!(Table::parse(&lab.read("cli.csv")).numbers("crossings").iter().sum::<f32>(), 3.0);
 
-    gui.click("Leave out what is stuck").wait_for("3 tracks").sees("1 spot");
-    gui.click("Export").click("Annotated video (MP4)…").enter_path(&lab.path("out")).wait_for("Saved in");
+    gui.click("Video").click("Leave out what is stuck").wait_for("3 tracks").sees("1 spot");
+    gui.click("Export…")
+        .click("Tracks (CSV)")
+        .click("Annotated video (MP4)")
+        .enter("Export folder", lab.path("out").to_str().unwrap());
+    gui.wait_until(|_| lab.path("out/a-bubbles.mp4").exists());
     assert_eq!(lab.run("info --json out/a-bubbles.mp4").json()["frames"], 30);
 }
 
@@ -96,9 +100,9 @@ fn a_cancelled_export_leaves_no_file() {
     let lab = Lab::new();
     lab.film("a.mkv", 1500, |_| crate::scene::Scene { width: 320, height: 240, bubbles: Vec::new() });
     let mut gui = Gui::open(&lab, &["a.mkv"]);
-    gui.wait_for("0 bubbles").click("Export").click("Frames of this clip (CSV)…").enter_path(&lab.path("out/f.csv"));
+    gui.wait_for("0 bubbles").export(&["Frames (CSV)"]);
     gui.wait_for("Analysing: ").press(Modifiers::COMMAND, Key::Period).wait_until(|gui| !gui.shows("Analysing: "));
-    assert!(gui.shows(" of 1500 frames") && lab.path("out").read_dir().unwrap().count() == 0);
+    assert!(gui.shows(" of 1500 frames") && lab.path("results").read_dir().unwrap().count() == 0);
 }
 
 #[test]

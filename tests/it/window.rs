@@ -22,22 +22,18 @@ pub fn small_and_large(lab: &Lab) -> Gui {
 fn open_drag_and_export_give_what_the_command_line_gives() {
     let lab = Lab::new();
     let mut gui = small_and_large(&lab);
-    // With the file gone, a new detection would fail.
-    std::fs::rename(lab.path("a.png"), lab.path("away")).unwrap();
     let slider = gui.rect("Diameter threshold");
     gui.drag(&[slider.lerp_inside([0.03, 0.3]), slider.lerp_inside([0.7, 0.3])])
         .sees("2 bubbles")
         .sees("a.png: 2 bubbles");
 
-    gui.click("Export").click("Bubbles of this sample (CSV)…").enter_path(&lab.path("table")).wait_for("table.csv");
-    gui.click("Export").click("Annotated picture (PNG)…").click("Save").wait_for("a-bubbles.png");
-    std::fs::rename(lab.path("away"), lab.path("a.png")).unwrap();
+    gui.export(&["Bubbles (CSV)", "Annotated (PNG)"]).wait_for("Saved ");
     let options = format!("--min-diameter {} --csv cli.csv --png cli", gui.value("Least diameter"));
     lab.run(&format!("detect {} {options}", lab.path("a.png").display())).quiet();
-    assert_eq!(Table::parse(&lab.read("table.csv")).0.len(), 2);
-    assert_eq!(lab.read("table.csv"), lab.read("cli.csv"));
+    assert_eq!(Table::parse(&lab.read("results/a-bubbles.csv")).0.len(), 2);
+    assert_eq!(lab.read("results/a-bubbles.csv"), lab.read("cli.csv"));
     assert_eq!(
-        std::fs::read(lab.path("a-bubbles.png")).unwrap(),
+        std::fs::read(lab.path("results/a-bubbles.png")).unwrap(),
         std::fs::read(lab.path("cli/a-bubbles.png")).unwrap()
     );
 }
@@ -46,6 +42,8 @@ fn open_drag_and_export_give_what_the_command_line_gives() {
 fn typed_limits_take_a_comma_refuse_nonsense_and_reset() {
     let lab = Lab::new();
     let mut gui = small_and_large(&lab);
+    // With the file gone, a new detection would fail.
+    std::fs::remove_file(lab.path("a.png")).unwrap();
     gui.enter("Greatest diameter", "20,5").sees("3 bubbles");
     assert_eq!(gui.value("Greatest diameter"), "20.5");
     gui.enter("Least contrast", "7").enter("Least contrast", "high").sees("3 bubbles");
@@ -108,23 +106,30 @@ fn a_dropped_folder_is_counted_and_a_broken_file_says_why() {
     );
     gui.press(Modifiers::NONE, Key::PageDown).sees("4 bubbles");
 
-    gui.click("Export").click("Bubbles of all samples (CSV)…").click("Save").wait_for("without 1 input that failed");
-    assert_eq!(Table::parse(&lab.read("day/all-bubbles.csv")).0.len(), 16);
+    gui.export(&["Bubbles (CSV)"]).wait_for("without 1 input that failed");
+    assert_eq!(Table::parse(&lab.read("day/results/day-bubbles.csv")).0.len(), 16);
     lab.save("day/2.png", &Scene::grid(80, 40, 1));
     gui.click("2.png: No result").click("Measure again").wait_for("2.png: 2").sees("2 bubbles");
 }
 
 #[test]
-fn an_export_asks_before_it_replaces_and_never_replaces_a_photo() {
+fn an_export_remembers_its_choices_and_asks_before_it_replaces() {
     let lab = Lab::new();
-    let mut gui = small_and_large(&lab);
-    lab.write("a-bubbles.csv", "earlier");
-    gui.press(Modifiers::COMMAND, Key::E).click("Save").wait_for("already exists");
-    assert_eq!(lab.read("a-bubbles.csv"), "earlier");
-    gui.click("Replace").wait_for("Saved");
-    assert_eq!(Table::parse(&lab.read("a-bubbles.csv")).0.len(), 5);
-    gui.press(Modifiers::COMMAND, Key::P).enter_path(&lab.path("a.png")).wait_for("already exists");
-    gui.click("Replace").wait_for("it is an input, which is never overwritten").sees("5 bubbles");
+    lab.write("results/a-bubbles.csv", "earlier");
+    small_and_large(&lab)
+        .export(&["Bubbles (CSV)", "Semicolons: 1,5;2,5"])
+        .wait_for("already exists")
+        .click("Keep both, in a new folder")
+        .wait_for("Saved");
+    assert_eq!(lab.read("results/a-bubbles.csv"), "earlier");
+    small_and_large(&lab)
+        .press(Modifiers::COMMAND, Key::E)
+        .press(Modifiers::NONE, Key::Enter)
+        .wait_for("already exists")
+        .click("Replace")
+        .wait_for("Saved");
+    assert!(lab.read("results/a-bubbles.csv").contains("source;frame;"));
+    assert_eq!(lab.read("results/a-bubbles.csv"), lab.read("results-2/a-bubbles.csv"));
 }
 
 #[test]

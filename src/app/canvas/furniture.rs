@@ -10,9 +10,9 @@ use eframe::egui::{
 use resvg::tiny_skia::{FillRule, Mask, PathBuilder, Transform};
 
 use super::paint_swatch;
-use crate::analysis::Area;
+use crate::analysis::{Area, Candidate};
 use crate::app::theme::{self, CORNER};
-use crate::export::{Colouring, Group, OUTSIDE_OPACITY, REGION_RGB};
+use crate::export::{Colouring, Group, OUTSIDE_OPACITY, REGION_RGB, number_place};
 use crate::model::{Measure, grouped};
 use crate::study::Measurement;
 
@@ -61,6 +61,26 @@ fn outside(boundary: &[Vec<[f32; 2]>], texture_from_image: Transform) -> ColorIm
             .for_each(|(pixel, cover)| *pixel = Color32::from_white_alpha(u8::MAX - cover));
     }
     image
+}
+
+pub fn numbers(painter: &Painter, measurement: &Measurement, screen_from_image: TSTransform) {
+    const SIZE: f32 = 11.0;
+    // More would hide the picture. Zooming in brings the others.
+    const MOST: usize = 1500;
+    let place = |(index, candidate): (usize, &Candidate)| {
+        (
+            index,
+            screen_from_image * Pos2::from(number_place(&candidate.bubble.outline, SIZE / screen_from_image.scaling)),
+        )
+    };
+    for (index, spot) in
+        measurement.selection.rows().map(place).filter(|&(_, spot)| painter.clip_rect().contains(spot)).take(MOST)
+    {
+        let galley = painter.layout_no_wrap((index + 1).to_string(), FontId::proportional(SIZE), Color32::WHITE);
+        let rect = Align2::CENTER_CENTER.anchor_size(spot, galley.size());
+        painter.rect_filled(rect.expand2(vec2(1.0, -1.0)), 2, theme::halo());
+        painter.galley(rect.min, galley, Color32::WHITE);
+    }
 }
 
 fn plate(ui: &Ui, painter: &Painter, corner: Align2, size: eframe::egui::Vec2) -> Rect {

@@ -50,6 +50,7 @@ pub struct Canvas {
     pub view: View,
     pub shows_outlines: bool,
     pub shows_left_out: bool,
+    pub shows_numbers: bool,
     /// The pointer's place in the picture.
     pub pointer: Option<Pos2>,
     tiles: Tiles,
@@ -60,7 +61,16 @@ pub struct Canvas {
 impl Default for Canvas {
     fn default() -> Self {
         let (view, tiles, shade, outlines) = Default::default();
-        Self { view, shows_outlines: true, shows_left_out: false, pointer: None, tiles, shade, outlines }
+        Self {
+            view,
+            shows_outlines: true,
+            shows_left_out: false,
+            shows_numbers: false,
+            pointer: None,
+            tiles,
+            shade,
+            outlines,
+        }
     }
 }
 
@@ -101,6 +111,9 @@ impl Canvas {
                     tracks::paint(&on_picture, measurement, trails, screen_from_image);
                 }
                 self.paint_outlines(&on_picture, measurement, colouring.as_ref(), scene.picked, screen_from_image);
+                if self.shows_numbers {
+                    furniture::numbers(&on_picture, measurement, screen_from_image);
+                }
                 colouring.inspect(|colouring| furniture::colour_key(ui, &painter, colouring));
             }
         }

@@ -13,6 +13,7 @@ use crate::model::Frame;
 
 /// Below every renderer's limit, and quick enough to convert within one frame of the window.
 const TILE: usize = 1024;
+const CUT_OUT_SIDE: f32 = 96.0;
 const MOST_NEW_TILES_A_FRAME: usize = 4;
 /// 256 MB of textures.
 const MOST_KEPT_TILES: usize = 64;
@@ -36,6 +37,19 @@ impl Picture {
         &self.levels[0]
     }
 
+    /// Of the copy in which it has a handy size. Returns the part of `wanted` that it covers, too.
+    pub fn cut_out(&self, wanted: Rect, stretch: [f32; 2]) -> Option<(ColorImage, Rect)> {
+        let level = ((wanted.width() / CUT_OUT_SIDE).log2() as usize).min(self.levels.len() - 1);
+        let (frame, factor) = (&self.levels[level], (1 << level) as f32);
+        let [first, end] = [(wanted.min / factor).floor(), (wanted.max / factor).ceil()]
+            .map(|corner| [0, 1].map(|axis| (corner[axis] as usize).min(frame.size()[axis])));
+        let covers =
+            Rect::from_min_max(pos2(first[0] as f32, first[1] as f32), pos2(end[0] as f32, end[1] as f32)) * factor;
+        covers
+            .is_positive()
+            .then(|| (colour_image(frame, first, [end[0] - first[0], end[1] - first[1]], stretch), covers))
+    }
+
     pub fn size(&self) -> Vec2 {
         vec2(self.frame().width() as f32, self.frame().height() as f32)
     }
@@ -53,7 +67,7 @@ pub fn colour_image(frame: &Frame, corner: [usize; 2], size: [usize; 2], stretch
 
 /// The middle of the frame, as a small square.
 pub fn thumbnail(frame: &Frame) -> ColorImage {
-    const SIDE: usize = 80;
+    const SIDE: usize = 48;
     let is_large = |frame: &Frame| frame.width().min(frame.height()) > 2 * SIDE;
     let halvings =
         std::iter::successors(is_large(frame).then(|| frame.halved()), |frame| is_large(frame).then(|| frame.halved()));

@@ -1,15 +1,17 @@
 //! The list of open samples, each with its count.
 
 use eframe::egui::{
-    Color32, Image, Rect, RichText, Role, ScrollArea, Sense, TextStyle, TextWrapMode, Ui, Vec2, WidgetInfo, WidgetText,
-    vec2,
+    Button, Color32, Image, Rect, RichText, Role, ScrollArea, Sense, TextStyle, TextWrapMode, Ui, Vec2, WidgetInfo,
+    WidgetText, vec2,
 };
 
+use crate::analysis::Ruling;
 use crate::app::commands::Command;
 use crate::app::dialogs::Purpose;
 use crate::app::theme::{self, CORNER, Palette};
 use crate::app::widgets;
 use crate::app::window::App;
+use crate::export;
 use crate::model::{counted, grouped};
 use crate::study::{InputFault, Sample};
 
@@ -35,6 +37,15 @@ impl App {
                 self.tool_button(ui, Command::Choose(Purpose::OpenPictures), None);
             },
         );
+        if self.workspace.samples().len() > 1
+            && (self.background.is_paused || self.unfinished().any(|sample| sample.is_clip()))
+        {
+            self.offer(
+                ui,
+                Command::AnalyseAll,
+                Button::new(Command::AnalyseAll.spec().name).min_size(vec2(ui.available_width(), 0.0)),
+            );
+        }
         ui.spacing_mut().item_spacing.y = ROW_GAP;
         let mut area = ScrollArea::vertical().auto_shrink(false);
         let current = self.workspace.current_index();
@@ -71,6 +82,16 @@ impl App {
             _ => ("Waiting…".to_owned(), palette.weak_text),
         };
 
+        let judgements = self.judgements(index);
+        let (state, colour) = match Ruling::of(&judgements) {
+            // There is no room for the noun too.
+            Some(ruling) if ruling.is_close => (
+                format!("{} · {}", ruling.name(), state.split(' ').next().unwrap_or_default()),
+                palette.of_ruling(ruling),
+            ),
+            Some(ruling) => (format!("{} · {state}", ruling.name()), palette.of_ruling(ruling)),
+            None => (state, colour),
+        };
         let (rect, row) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
         let is_current = index == self.workspace.current_index();
         row.widget_info(|| WidgetInfo::selected(Role::Button, true, is_current, format!("{}: {state}", sample.name())));
@@ -96,9 +117,10 @@ impl App {
             corner.y += 18.0;
         }
 
-        let help = result
-            .and_then(Result::err)
-            .map_or_else(|| sample.path.display().to_string(), |problem| problem.to_string());
+        let help = result.and_then(Result::err).map_or_else(
+            || [vec![sample.path.display().to_string()], export::objections(&judgements)].concat().join("\n"),
+            |problem| problem.to_string(),
+        );
         let row = row.on_hover_text(widgets::visual(&help));
         if row.clicked() || row.secondary_clicked() {
             self.workspace.go_to(index);

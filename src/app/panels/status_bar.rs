@@ -53,6 +53,13 @@ impl App {
             None => (theme::icon(Icon::Cpu).weak(), "What found the bubbles, and how long it took.".to_owned()),
         };
         (ui.label(icon) | ui.weak(text)).on_hover_text(help);
+        if let Some(watching) = &self.watching {
+            ui.separator();
+            let name = watching.folder.file_name().unwrap_or_default().to_string_lossy();
+            ui.label(widgets::visual(&format!("Watching {name:.40}")))
+                .on_hover_text(watching.folder.display().to_string());
+            self.offer(ui, Command::StopWatching, Button::new("Stop").small());
+        }
         self.background_status(ui);
     }
 

@@ -38,7 +38,7 @@ impl App {
     fn analysis_button(&mut self, ui: &mut Ui, sample: &Sample) {
         let (size, [done, all]) = (vec2(78.0, 0.0), sample.progress());
         let help = format!("{} of {} frames are analysed. The range is under Video.", grouped(done), grouped(all));
-        if self.background.is_busy() {
+        if self.background.has_orders() {
             self.offer(ui, Command::CancelWork, Button::new("Stop").min_size(size))
         } else if sample.is_complete() {
             ui.add_enabled(false, Button::new("Analysed").min_size(size))

@@ -1,24 +1,23 @@
 //! The menus, the view's tools and the export button.
 
-use eframe::egui::containers::menu::MenuButton;
 use eframe::egui::{Align, Button, Label, Layout, MenuBar, RichText, ThemePreference, Ui};
 use lucide_icons::Icon;
 
 use crate::app::commands::Command;
 use crate::app::dialogs::Purpose;
 use crate::app::examples::EXAMPLES;
-use crate::app::exports::Export;
 use crate::app::tools::Tool;
 use crate::app::widgets;
 use crate::app::window::{App, Devices};
 use crate::detect::{self, EngineChoice};
+use crate::study::Grouping;
 
-const MENU_WIDTH: f32 = 290.0;
+const MENU_WIDTH: f32 = 310.0;
 
 impl App {
     pub(in crate::app) fn top_bar(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            ui.allocate_ui([290.0, ui.available_height()].into(), |ui| MenuBar::new().ui(ui, |ui| self.menus(ui)));
+            ui.allocate_ui([345.0, ui.available_height()].into(), |ui| MenuBar::new().ui(ui, |ui| self.menus(ui)));
             if self.workspace.samples().is_empty() {
                 return;
             }
@@ -30,8 +29,8 @@ impl App {
             self.tool_button(ui, Command::Undo, None);
             self.tool_button(ui, Command::Redo, None);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let button = widgets::primary_button(ui, Some(Icon::Download), "Export");
-                MenuButton::from_button(button).ui(ui, |ui| self.export_menu(ui)).0.accessible_name("Export");
+                let button = widgets::primary_button(ui, Some(Icon::Download), "Export…");
+                self.offer(ui, Command::Export, button);
                 self.tool_button(ui, Command::Save, Some("Save"));
                 ui.add(Label::new(RichText::new(widgets::visual(&self.study_title())).weak()).truncate());
             });
@@ -54,12 +53,16 @@ impl App {
         ui.menu_button("View", |ui| {
             self.items(ui, &[Command::Fit, Command::ActualSize, Command::ZoomIn, Command::ZoomOut]);
             ui.separator();
-            self.items(ui, &[Command::ToggleOutlines, Command::ToggleLeftOut, Command::ToggleResults]);
+            self.items(
+                ui,
+                &[Command::ToggleOutlines, Command::ToggleLeftOut, Command::ToggleNumbers, Command::ToggleResults],
+            );
             ui.separator();
             self.items(ui, &[Command::PreviousSample, Command::NextSample]);
             ui.separator();
             ui.menu_button("Theme", theme_menu);
         });
+        ui.menu_button("Batch", |ui| self.batch_menu(ui));
         ui.menu_button("Clip", |ui| {
             self.items(ui, &[Command::Play, Command::PreviousFrame, Command::NextFrame]);
             self.items(ui, &[Command::FirstFrame, Command::LastFrame, Command::GoToFrame]);
@@ -91,7 +94,7 @@ impl App {
         ui.separator();
         self.items(ui, &[Purpose::OpenRecipe, Purpose::SaveRecipe].map(Command::Choose));
         ui.separator();
-        ui.menu_button("Export", |ui| self.export_menu(ui));
+        self.items(ui, &[Command::Export, Command::Choose(Purpose::Verify)]);
         ui.separator();
         self.items(ui, &[Command::Quit]);
     }
@@ -113,12 +116,14 @@ impl App {
         }
     }
 
-    fn export_menu(&mut self, ui: &mut Ui) {
-        self.items(ui, &Export::ALL.map(|export| Command::Choose(Purpose::Export(export))));
-        if self.workspace.frame_count() > 1 {
-            ui.separator();
-            self.items(ui, &Export::OF_CLIPS.map(|export| Command::Choose(Purpose::Export(export))));
-        }
+    fn batch_menu(&mut self, ui: &mut Ui) {
+        self.items(ui, &[Command::AnalyseAll, Command::CancelWork]);
+        ui.separator();
+        self.items(ui, &[Command::Choose(Purpose::Watch), Command::StopWatching]);
+        ui.separator();
+        self.items(ui, &[Command::EditLimits, Command::ReviewNext]);
+        ui.separator();
+        self.items(ui, &[Grouping::Name, Grouping::Folder, Grouping::None].map(Command::Group));
     }
 
     fn engine_menu(&mut self, ui: &mut Ui) {

@@ -5,7 +5,7 @@ use eframe::egui::{
 };
 
 use crate::app::theme;
-use crate::export::{Chart, Ink, Series, Style};
+use crate::export::{Chart, Ink, SET_RGB, Series, Style};
 
 /// A chart's place on the screen.
 pub struct Plotted {
@@ -50,12 +50,14 @@ pub fn show(ui: &mut Ui, chart: &Chart, size: Vec2) -> Plotted {
     for series in chart.series.iter().filter(|series| !series.points.is_empty()) {
         let colour = match series.ink {
             Ink::Measured => palette.accent,
-            Ink::Model => palette.warning,
+            Ink::Model | Ink::Cumulative => palette.warning,
+            Ink::Set(place) => theme::pixel(SET_RGB[place % SET_RGB.len()]),
             Ink::Guide => palette.text,
         };
         let points: Vec<_> = series.points.iter().map(|&point| plotted.on_screen(point)).collect();
         ui.painter().with_clip_rect(area.expand(3.0)).extend(shapes(series, &points, colour));
-        if !series.name.is_empty() {
+        // The table beside a comparison is its key.
+        if !series.name.is_empty() && !matches!(series.ink, Ink::Set(_)) {
             let end = label(ui, key_corner, Align2::RIGHT_TOP, &series.name, colour).left_center();
             ui.painter().extend(shapes(series, &[end - vec2(17.0, 0.0), end - vec2(3.0, 0.0)], colour));
             key_corner.x = end.x - 24.0;
@@ -67,8 +69,9 @@ pub fn show(ui: &mut Ui, chart: &Chart, size: Vec2) -> Plotted {
 fn shapes(series: &Series, points: &[Pos2], colour: Color32) -> Vec<Shape> {
     let stroke = Stroke::new(1.3, colour);
     match series.style {
+        // The window has a histogram of its own, and would draw bars by their tops.
         // Segment by segment, because a mitre at a spike would shoot across the plot.
-        Style::Line => points.array_windows().map(|&ends| Shape::line_segment(ends, stroke)).collect(),
+        Style::Line | Style::Bars => points.array_windows().map(|&ends| Shape::line_segment(ends, stroke)).collect(),
         Style::Dashed => Shape::dashed_line(points, stroke, 4.0, 3.0),
         Style::Dots => points.iter().map(|&point| Shape::circle_filled(point, 2.0, colour)).collect(),
     }

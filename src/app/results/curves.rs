@@ -35,7 +35,7 @@ fn invite(ui: &mut Ui, text: &str, button: impl FnOnce(&mut Ui)) {
 
 impl App {
     fn invite_to_analyse(&mut self, ui: &mut Ui, text: &str) {
-        let is_busy = self.background.is_busy();
+        let is_busy = self.background.has_orders();
         invite(ui, if is_busy { "Analysing…" } else { text }, |ui| {
             if !is_busy {
                 self.plain_button(ui, Command::Analyse)

@@ -1,8 +1,9 @@
 //! The panel below the canvas: the distribution, the statistics, the table, and a clip's curves.
 
-mod bins;
 mod chart;
+mod compare;
 mod curves;
+mod gallery;
 mod plot;
 mod statistics;
 mod table;
@@ -16,9 +17,9 @@ use super::commands::Command;
 use super::video::Figures;
 use super::{App, theme, widgets};
 use crate::analysis::Basis;
-use crate::export;
+use crate::export::{self, Bins};
 use crate::model::counted;
-use bins::Bins;
+use gallery::Gallery;
 use table::Table;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,9 +27,27 @@ enum Tab {
     Distribution,
     Statistics,
     Table,
+    Gallery,
+    Compare,
     OverTime,
     Speeds,
 }
+
+impl Tab {
+    const ALL: [(Self, &str); 7] = [
+        (Self::Distribution, "Distribution"),
+        (Self::Statistics, "Statistics"),
+        (Self::Table, "Table"),
+        (Self::Gallery, "Gallery"),
+        (Self::Compare, "Compare"),
+        (Self::OverTime, "Over time"),
+        (Self::Speeds, "Speeds"),
+    ];
+}
+
+/// A tab's mean width, and the least that its options need. With less room, the tabs become a list.
+const TAB_WIDTH: f32 = 72.0;
+const OPTIONS_WIDTH: f32 = 210.0;
 
 pub struct Results {
     pub is_open: bool,
@@ -36,6 +55,11 @@ pub struct Results {
     basis: Basis,
     is_logarithmic: bool,
     table: Table,
+    gallery: Gallery,
+    /// The name of the sample or group that the others are compared with.
+    pub reference: Option<String>,
+    /// The names of those whose curves are drawn, once the user has chosen any.
+    curves: Option<Vec<String>>,
 }
 
 impl Default for Results {
@@ -46,6 +70,9 @@ impl Default for Results {
             basis: Basis::Number,
             is_logarithmic: false,
             table: Table::default(),
+            gallery: Gallery::default(),
+            reference: None,
+            curves: None,
         }
     }
 }
@@ -61,6 +88,14 @@ impl Results {
         }
     }
 
+    pub fn show_doubtful(&mut self) {
+        (self.is_open, self.tab, self.gallery) = (true, Tab::Gallery, Gallery::default());
+    }
+
+    pub fn show_comparison(&mut self) {
+        (self.is_open, self.tab, self.curves) = (true, Tab::Compare, None);
+    }
+
     pub fn show_statistics(&mut self) {
         (self.is_open, self.tab) = (true, Tab::Statistics);
     }
@@ -69,18 +104,18 @@ impl Results {
 impl App {
     pub(super) fn results_panel(&mut self, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.y = 4.0;
-        let tabs = [
-            (Tab::Distribution, "Distribution"),
-            (Tab::Statistics, "Statistics"),
-            (Tab::Table, "Table"),
-            (Tab::OverTime, "Over time"),
-            (Tab::Speeds, "Speeds"),
-        ];
-        let tabs = tabs.map(|(tab, name)| (Some(tab), name));
-        let tabs = &tabs[..if self.workspace.frame_count() > 1 { 5 } else { 3 }];
+        let tabs: Vec<_> =
+            Tab::ALL.into_iter().filter(|&(tab, _)| self.offers(tab)).map(|(tab, name)| (Some(tab), name)).collect();
         let before = self.results.is_open.then_some(self.tab());
         let mut tab = before;
-        let wants_copy = widgets::row(ui, |ui| widgets::switch(ui, &mut tab, tabs), |ui| self.result_options(ui));
+        let choose = |ui: &mut Ui| {
+            if ui.available_width() > TAB_WIDTH * tabs.len() as f32 + OPTIONS_WIDTH {
+                return widgets::switch(ui, &mut tab, &tabs);
+            }
+            let name = |wanted| tabs.iter().find(|(tab, _)| *tab == wanted).map_or("Results", |(_, name)| name);
+            widgets::drop_down(ui, "Choice of results", &mut tab, tabs.iter().map(|(tab, _)| *tab), name);
+        };
+        let wants_copy = widgets::row(ui, choose, |ui| self.result_options(ui));
         if let Some(tab) = tab.filter(|_| tab != before) {
             (self.results.is_open, self.results.tab) = (true, tab);
         }
@@ -93,6 +128,8 @@ impl App {
             (Tab::Statistics, Some(shown)) => statistics::show(ui, &shown),
             (Tab::Distribution | Tab::Statistics, None) => {}
             (Tab::Table, _) => self.bubble_table(ui),
+            (Tab::Gallery, _) => self.gallery(ui),
+            (Tab::Compare, _) => self.comparison(ui),
             (Tab::OverTime, _) => self.curves_over_time(ui),
             (Tab::Speeds, _) => self.speeds(ui),
         }
@@ -101,9 +138,16 @@ impl App {
         }
     }
 
+    fn offers(&self, tab: Tab) -> bool {
+        match tab {
+            Tab::OverTime | Tab::Speeds => self.workspace.frame_count() > 1,
+            Tab::Compare => self.workspace.samples().len() > 1,
+            _ => true,
+        }
+    }
+
     fn tab(&self) -> Tab {
-        let is_of_clips = matches!(self.results.tab, Tab::OverTime | Tab::Speeds);
-        if is_of_clips && self.workspace.frame_count() < 2 { Tab::Distribution } else { self.results.tab }
+        if self.offers(self.results.tab) { self.results.tab } else { Tab::Distribution }
     }
 
     fn bubble_table(&mut self, ui: &mut Ui) {
@@ -121,6 +165,10 @@ impl App {
         if !self.results.is_open {
             return false;
         }
+        if self.tab() == Tab::Gallery {
+            self.results.gallery.options(ui);
+            return false;
+        }
         let copy =
             ui.add(Button::new((theme::icon(Icon::Copy), "Copy")).frame_when_inactive(false)).accessible_name("Copy");
         if self.tab() == Tab::Distribution {
@@ -133,6 +181,9 @@ impl App {
             };
             ui.separator();
             if has_room { options(ui) } else { drop(ui.menu_button("Axes", options)) }
+        }
+        if self.tab() == Tab::Compare {
+            self.comparison_options(ui);
         }
         copy.on_hover_text("Copies these numbers, to paste into a spreadsheet (Ctrl+C)").clicked()
     }
@@ -155,6 +206,11 @@ impl App {
                 let rows: Vec<_> = self.results.table.rows().iter().copied().filter(is_wanted).collect();
                 (export::clipboard_table(&*self.workspace.current_measurement()?, &rows), counted(rows.len(), "row"))
             }
+            Tab::Gallery => return None,
+            Tab::Compare => (
+                export::clipboard(self.overview().as_ref().and_then(|overview| self.compared(overview))?.table()),
+                "the comparison".into(),
+            ),
             Tab::OverTime => {
                 (export::clipboard(export::frame_table(from_ref(&self.course()?.findings))), "the frames".into())
             }

@@ -2,12 +2,12 @@
 
 use eframe::egui::{Align2, FontId, Rect, Response, Role, Sense, Shape, Stroke, Tooltip, Ui, WidgetInfo, pos2, vec2};
 
-use super::bins::{Bin, Bins};
 use crate::analysis::{Basis, Verdict};
 use crate::app::picked::Picked;
 use crate::app::theme;
 use crate::app::video::Figures;
 use crate::app::widgets::Axis;
+use crate::export::{Bin, Bins};
 use crate::model::{Quantity, counted, round_step, significant};
 use crate::study::Measurement;
 

@@ -12,9 +12,10 @@ const VALUE_WIDTH: f32 = 184.0;
 
 impl App {
     pub(super) fn detail_settings(&mut self, ui: &mut Ui, sample: &Sample) {
-        // A name and notes are never shared.
+        // A name, a group and notes are never shared.
         let shared = |other: &Details| Details {
             name: other.name.clone(),
+            group: other.group.clone(),
             notes: other.notes.clone(),
             ..sample.details.clone()
         };

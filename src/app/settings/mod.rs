@@ -3,7 +3,9 @@
 mod clip;
 mod details;
 mod histograms;
+mod limits;
 mod picture;
+mod queue;
 mod region;
 mod scale;
 mod statistics;
@@ -59,6 +61,10 @@ impl Settings {
         self.validated.forget();
     }
 
+    pub fn show_review(&mut self) {
+        (self.tab, self.review) = (Tab::Review, None);
+    }
+
     pub fn validation(&self, shown: &Measurement) -> Option<(Truth, &Validation)> {
         let validated = self.validated.latest().filter(|_| self.review == Some(Review::Validation))?;
         let (truth, table) = validated.against(self.truth);
@@ -73,7 +79,7 @@ impl Settings {
 
     pub fn reviewed_outlines(&self, shown: &Measurement) -> Option<[Group<'_>; 4]> {
         if let Some((_, validation)) = self.validation(shown) {
-            return Some(export::agreement_groups(&validation.comparison));
+            return Some(export::agreement_groups(&validation.matching));
         }
         let effect = self.effect(shown)?;
         Some([
@@ -120,6 +126,10 @@ impl App {
                 Tab::Video => self.clip_settings(ui, &sample),
                 Tab::Details => self.detail_settings(ui, &sample),
                 Tab::Review => {
+                    if self.settings.review.is_none() {
+                        self.limit_settings(ui);
+                        self.queue_section(ui);
+                    }
                     self.teaching_section(ui);
                     gap(ui);
                     self.validation_section(ui);

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{Button, RichText, Ui};
+use eframe::egui::{RichText, Ui};
 use lucide_icons::Icon;
 
 use super::Review;
 use crate::analysis::Agreement;
 use crate::app::commands::Command;
 use crate::app::dialogs::Purpose;
-use crate::app::exports::Export;
+
 use crate::app::{App, theme, widgets};
 use crate::export::{self, AGREEMENT_HELP, AGREEMENT_TITLES};
 use crate::model::{Problem, counted};
@@ -47,14 +47,14 @@ impl Table {
             let validation =
                 Measurement::new(sample, &study.recipe, frame, None).and_then(|one| Validation::new(&one, truth));
             let outcome = validation.map(|validation| {
-                let agreement = Agreement::of([&validation.comparison].into_iter());
+                let agreement = Agreement::of([&validation.matching].into_iter());
                 (validation, agreement)
             });
             (sample.path.clone(), frame, outcome)
         };
         let mut all = Self { samples: study.reviewed_frames().map(validate).collect(), pooled: None };
-        let comparisons = all.usable().map(|(validation, _)| &validation.comparison);
-        let pooled = all.usable().next().map(|_| Agreement::of(comparisons));
+        let matchings = all.usable().map(|(validation, _)| &validation.matching);
+        let pooled = all.usable().next().map(|_| Agreement::of(matchings));
         all.pooled = pooled;
         all
     }
@@ -119,8 +119,7 @@ impl App {
                 self.ctx.copy_text(table.as_text());
                 self.notices.success("Copied the validation".into());
             }
-            let save = Button::new("Save picture…");
-            self.offer(ui, Command::Choose(Purpose::Export(Export::Misses)), save).accessible_name("Save picture…");
+            self.plain_button(ui, Command::Choose(Purpose::SaveMisses));
         });
     }
 

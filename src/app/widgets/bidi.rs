@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{Galley, Response, TextBuffer, TextEdit, TextStyle, Ui};
-use unicode_bidi::{BidiInfo, ParagraphBidiInfo};
+
+use crate::model::{Letter, left_to_right};
 
 /// Hebrew, Arabic and their kin, with their own digits and punctuation: what egui reverses.
 fn is_reversed(letter: char) -> bool {
@@ -17,26 +18,6 @@ pub fn visual(text: &str) -> String {
         return text.to_owned();
     }
     text.split('\n').map(|line| for_egui(&left_to_right(line))).collect::<Vec<_>>().join("\n")
-}
-
-#[derive(Clone, Copy)]
-struct Letter {
-    shown: char,
-    /// Its place in the line as typed.
-    index: usize,
-    runs_leftwards: bool,
-}
-
-fn left_to_right(line: &str) -> Vec<Letter> {
-    let levels = ParagraphBidiInfo::new(line, None).reordered_levels_per_char(0..line.len());
-    let letters: Vec<char> = line.chars().collect();
-    let place = |index: usize| {
-        let runs_leftwards = levels[index].is_rtl();
-        let mirror =
-            "()[]{}<>".find(letters[index]).filter(|_| runs_leftwards).and_then(|place| ")(][}{><".chars().nth(place));
-        Letter { shown: mirror.unwrap_or(letters[index]), index, runs_leftwards }
-    };
-    BidiInfo::reorder_visual(&levels).into_iter().map(place).collect()
 }
 
 fn words(letters: &[Letter]) -> impl Iterator<Item = &[Letter]> {

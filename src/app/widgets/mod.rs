@@ -87,9 +87,13 @@ pub fn section_title(ui: &mut Ui, title: &str) {
 
 /// Returns the content's answer, and whether the user dismissed the box.
 pub fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) -> (T, bool) {
+    wide_modal(ctx, title, 460.0, content)
+}
+
+pub fn wide_modal<T>(ctx: &Context, title: &str, width: f32, content: impl FnOnce(&mut Ui) -> T) -> (T, bool) {
     let frame = eframe::egui::Frame::popup(&ctx.global_style()).inner_margin(20);
     let shown = Modal::new(Id::unique(title)).frame(frame).show(ctx, |ui| {
-        ui.set_width(460.0);
+        ui.set_width(width);
         ui.spacing_mut().item_spacing.y = 12.0;
         ui.heading(RichText::new(title).strong());
         content(ui)
@@ -99,17 +103,19 @@ pub fn modal<T>(ctx: &Context, title: &str, content: impl FnOnce(&mut Ui) -> T) 
 }
 
 /// The buttons at the foot of a box, the main one first. Returns the answer of the one that was clicked.
-pub fn choices<T>(ui: &mut Ui, answers: impl IntoIterator<Item = (&'static str, T)>) -> Option<T> {
-    let buttons = |ui: &mut Ui| {
-        let mut chosen = None;
-        for (index, (text, answer)) in answers.into_iter().enumerate() {
-            let button = if index == 0 { primary_button(ui, None, text) } else { Button::new(text) };
-            ui.spacing_mut().button_padding = vec2(16.0, 5.0);
-            chosen = ui.add(button).clicked().then_some(answer).or(chosen);
-        }
-        chosen
-    };
-    row(ui, |_| {}, buttons)
+pub fn choices<T>(ui: &mut Ui, options: impl IntoIterator<Item = (&'static str, T)>) -> Option<T> {
+    row(ui, |_| {}, |ui| answers(ui, options))
+}
+
+/// As [`choices`], in a row of the caller's.
+pub fn answers<T>(ui: &mut Ui, options: impl IntoIterator<Item = (&'static str, T)>) -> Option<T> {
+    let mut chosen = None;
+    for (index, (text, answer)) in options.into_iter().enumerate() {
+        let button = if index == 0 { primary_button(ui, None, text) } else { Button::new(text) };
+        ui.spacing_mut().button_padding = vec2(16.0, 5.0);
+        chosen = ui.add(button).clicked().then_some(answer).or(chosen);
+    }
+    chosen
 }
 
 /// So that typing replaces what a field held.

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use std::thread::{self, JoinHandle};
 
 use super::programs::{self, Running};
-use crate::source::signature::OUR_VIDEO_ENDING;
+use crate::source::signature::OUR_ENDING;
 
 pub struct Encoder {
     process: Running,
@@ -41,7 +41,7 @@ impl Encoder {
             return Err(self.failure());
         }
         let mut file = OpenOptions::new().append(true).open(&self.path)?;
-        file.write_all(OUR_VIDEO_ENDING)?;
+        file.write_all(OUR_ENDING)?;
         file.sync_all()
     }
 

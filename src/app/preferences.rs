@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::study_file::parse;
-use super::write_file;
+use super::exports::Choices;
 use crate::model::{Problem, Scale};
 use crate::source;
+use crate::study::{Inputs, parse_json, write_file};
 
 const FILE_NAME: &str = "preferences.json";
 const MOST_RECENT: usize = 8;
@@ -23,12 +23,13 @@ pub struct Preferences {
     pub scales: BTreeMap<String, Scale>,
     /// Where ffmpeg is, if it is not on the PATH.
     pub ffmpeg: Option<PathBuf>,
+    pub export: Choices,
 }
 
 impl Preferences {
     pub fn read(folder: &Path) -> Result<Self, Problem> {
         let path = folder.join(FILE_NAME);
-        if path.exists() { parse(&path, &source::read_text(&path, 1)?) } else { Ok(Self::default()) }
+        if path.exists() { parse_json(&path, &source::read_text(&path, 1)?) } else { Ok(Self::default()) }
     }
 
     /// Reads them afresh first, so that two windows do not undo each other's changes.
@@ -36,7 +37,9 @@ impl Preferences {
         let mut preferences = Self::read(folder)?;
         change(&mut preferences);
         fs::create_dir_all(folder).map_err(|error| Problem::writing(folder, &error))?;
-        write_file(&folder.join(FILE_NAME), &[], |out| Ok(serde_json::to_writer_pretty(out, &preferences)?))?;
+        write_file(&folder.join(FILE_NAME), &Inputs::default(), |out| {
+            Ok(serde_json::to_writer_pretty(out, &preferences)?)
+        })?;
         Ok(preferences)
     }
 

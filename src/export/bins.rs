@@ -1,7 +1,8 @@
 //! A sample's diameters, sorted into the bars of its histogram.
 
+use super::Wording;
+use super::chart::{Chart, Ink, Series, Style};
 use crate::analysis::{Basis, Summary};
-use crate::export::Wording;
 use crate::model::{Measure, Unit, round_step};
 
 const MOST_BINS: f64 = 50.0;
@@ -24,6 +25,12 @@ pub struct Bins {
     pub measure: Measure,
 }
 
+/// From 0 to past `largest`, in about so many round steps or fewer.
+pub(super) fn linear_edges(largest: f64, most_bins: f64) -> Vec<f64> {
+    let width = round_step(largest / most_bins);
+    (0..=(largest / width) as u32 + 2).map(|edge| f64::from(edge) * width).collect()
+}
+
 impl Bins {
     pub fn new(summary: &Summary, unit: Unit, basis: Basis, is_logarithmic: bool) -> Self {
         let (sizes, measure) = (&summary.sizes, Wording::new(summary, unit).measure);
@@ -38,11 +45,14 @@ impl Bins {
                 let [first, last] = ends.map(|end| (end.log10() * BINS_PER_DECADE).floor() as i32);
                 (first - 3..=last + 4).map(|edge| 10_f64.powf(f64::from(edge) / BINS_PER_DECADE)).collect()
             }
-            Some([_, most]) => {
-                let width = round_step(most / MOST_BINS);
-                (0..=(most / width) as u32 + 2).map(|edge| f64::from(edge) * width).collect()
-            }
+            Some([_, most]) => linear_edges(most, MOST_BINS),
         };
+        Self { is_logarithmic, ..Self::between(&edges, summary, measure, basis) }
+    }
+
+    /// `edges` are in the unit shown.
+    pub(super) fn between(edges: &[f64], summary: &Summary, measure: Measure, basis: Basis) -> Self {
+        let sizes = &summary.sizes;
         let mut cumulative = 0.0;
         let bins = edges.array_windows().map(|&range: &[f64; 2]| {
             let members = sizes.between(range[0] / measure.per_px, range[1] / measure.per_px);
@@ -50,7 +60,30 @@ impl Bins {
             cumulative += share;
             Bin { range, count: members.len(), share, cumulative }
         });
-        Self { bins: bins.collect(), basis, is_logarithmic, measure }
+        Self { bins: bins.collect(), basis, is_logarithmic: false, measure }
+    }
+
+    /// Each bin's middle, and its share in percent.
+    pub(super) fn points(&self) -> Vec<[f64; 2]> {
+        self.bins.iter().map(|bin| [bin.range[0].midpoint(bin.range[1]), 100.0 * bin.share]).collect()
+    }
+
+    /// Of linear bins.
+    pub(super) fn chart(&self, series: Vec<Series>) -> Chart {
+        Chart {
+            title: format!("Share by {}, %", self.basis_name()),
+            x_title: format!("Diameter, {}", self.measure.unit.symbol()),
+            x_range: [0.0, self.bins.last().map_or(1.0, |last| last.range[1])],
+            series,
+        }
+    }
+
+    pub(super) fn histogram(&self) -> Chart {
+        let rising = [[0.0; 2]].into_iter().chain(self.bins.iter().map(|bin| [bin.range[1], 100.0 * bin.cumulative]));
+        self.chart(vec![
+            Series::new("", Style::Bars, Ink::Measured, self.points()),
+            Series::new("Cumulative, %", Style::Line, Ink::Cumulative, rising.collect()),
+        ])
     }
 
     pub fn basis_name(&self) -> &'static str {

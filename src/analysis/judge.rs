@@ -1,0 +1,176 @@
+//! Holds a sample against the recipe's pass/fail limits. The field names are the JSON's keys, and a promise.
+
+use serde::Serialize;
+
+use super::{Basis, Estimate, Outcome, Release, Summary};
+use crate::model::{Bound, Criterion, Length, Statistic};
+
+/// A sample has the worst of its limits'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grade {
+    Pass,
+    NotJudged,
+    Fail,
+}
+
+/// Why a limit was not judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lack {
+    Scale,
+    Depth,
+    Bubbles,
+    Decay,
+}
+
+impl Lack {
+    /// A clause, and its remedy.
+    pub fn explain(self) -> [&'static str; 2] {
+        match self {
+            Self::Scale => ["it needs a scale", "Set the scale (--um-per-px)"],
+            Self::Depth => ["it needs a scale and a depth", "Set both (--um-per-px, --depth)"],
+            Self::Bubbles => ["there are no bubbles", "Check the picture and the thresholds"],
+            Self::Decay => ["no such time was measured", "Analyse a timed clip that is long enough"],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Judgement {
+    pub limit: Criterion,
+    pub verdict: Grade,
+    /// In the unit of the limit's bound.
+    pub measured: Option<Estimate>,
+    /// Whether the interval reaches across the bound, so that a like sample might get the other verdict.
+    pub straddles: bool,
+    pub lacks: Option<Lack>,
+}
+
+/// All that a limit can be about.
+#[derive(Clone, Copy)]
+pub struct Evidence<'a> {
+    pub summary: &'a Summary,
+    pub um_per_px: Option<f64>,
+    pub release: Option<&'a Release>,
+}
+
+impl Evidence<'_> {
+    pub fn judge(self, limits: &[Criterion]) -> Vec<Judgement> {
+        let judge = |&limit: &Criterion| {
+            let (bound, measured) = (limit.bound.value(), self.measure(&limit));
+            let verdict = match measured {
+                // Rounding must not fail a value that equals its bound.
+                Ok(Estimate { value, .. })
+                    if (value - bound).abs() <= 1e-9 * bound || (value < bound) == limit.is_maximum =>
+                {
+                    Grade::Pass
+                }
+                Ok(_) => Grade::Fail,
+                Err(_) if self.outlasts(&limit) => {
+                    if limit.is_maximum {
+                        Grade::Fail
+                    } else {
+                        Grade::Pass
+                    }
+                }
+                Err(_) => Grade::NotJudged,
+            };
+            let interval = measured.ok().and_then(|measured| measured.interval);
+            let straddles = interval.is_some_and(|[low, high]| low < bound && bound < high);
+            Judgement {
+                limit,
+                verdict,
+                measured: measured.ok(),
+                straddles,
+                lacks: measured.err().filter(|_| verdict == Grade::NotJudged),
+            }
+        };
+        limits.iter().map(judge).collect()
+    }
+
+    /// A level that was not reached by the limit's time says enough.
+    fn outlasts(self, limit: &Criterion) -> bool {
+        let is_late =
+            |release: &Release| release.outcome == Outcome::NeverReached && release.observed_s >= limit.bound.value();
+        limit.statistic == Statistic::TimeToLevel && self.release.is_some_and(is_late)
+    }
+
+    fn in_summary_unit(self, length: Length) -> Result<f64, Lack> {
+        Ok(length.in_px(self.um_per_px).ok_or(Lack::Scale)? * self.um_per_px.unwrap_or(1.0))
+    }
+
+    fn measure(self, limit: &Criterion) -> Result<Estimate, Lack> {
+        let factor = match limit.bound {
+            Bound::Length(length) => length.value / self.in_summary_unit(length)?,
+            Bound::Percent(_) => 100.0,
+            Bound::Number(_) | Bound::Seconds(_) => 1.0,
+        };
+        let end = |end: Option<Length>, open| end.map_or(Ok(open), |end| self.in_summary_unit(end));
+        let class = [end(limit.class[0], 0.0)?, end(limit.class[1], f64::INFINITY)?];
+        let summary = self.summary;
+        let estimate = match limit.statistic {
+            Statistic::Count | Statistic::ClassCount => {
+                Some(summary.count_estimate(summary.sizes.between(class[0], class[1]).len()))
+            }
+            Statistic::CountPerMm2 => Some(summary.total_estimate(summary.count_per_mm2.ok_or(Lack::Scale)?, 0)),
+            Statistic::CoveredArea => summary.covered_area.map(|share| summary.total_estimate(share, 2)),
+            Statistic::GasFraction => Some(summary.total_estimate(summary.gas_fraction.ok_or(Lack::Depth)?, 3)),
+            Statistic::MeanDiameter => summary.mean_estimate(0),
+            Statistic::D32 => summary.d32_estimate(),
+            Statistic::D43 => summary.mean_estimate(3),
+            Statistic::Dn10 => summary.percentile_estimate(Basis::Number, 0.1),
+            Statistic::Dn50 => summary.percentile_estimate(Basis::Number, 0.5),
+            Statistic::Dn90 => summary.percentile_estimate(Basis::Number, 0.9),
+            Statistic::Dv10 => summary.percentile_estimate(Basis::Volume, 0.1),
+            Statistic::Dv50 => summary.percentile_estimate(Basis::Volume, 0.5),
+            Statistic::Dv90 => summary.percentile_estimate(Basis::Volume, 0.9),
+            Statistic::Span => summary.span.map(Estimate::bare),
+            Statistic::ClassNumberShare => summary.share_estimate(Basis::Number, class),
+            Statistic::ClassVolumeShare => summary.share_estimate(Basis::Volume, class),
+            Statistic::HalfLife => {
+                Some(Estimate::bare(self.release.and_then(|release| release.half_life_s).ok_or(Lack::Decay)?))
+            }
+            Statistic::TimeToLevel => Some(Estimate::bare(self.time_to_level()?)),
+        };
+        Ok(estimate.ok_or(Lack::Bubbles)?.times(factor))
+    }
+
+    fn time_to_level(self) -> Result<f64, Lack> {
+        let release = self.release.ok_or(Lack::Decay)?;
+        match release.outcome {
+            Outcome::BelowFromTheStart => Ok(0.0),
+            Outcome::NoGasFraction => Err(Lack::Depth),
+            Outcome::Reached | Outcome::NeverReached => release.time_to_level_s.ok_or(Lack::Decay),
+        }
+    }
+}
+
+/// A sample's verdict over all limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ruling {
+    pub grade: Grade,
+    /// Whether chance alone could turn it.
+    pub is_close: bool,
+}
+
+impl Ruling {
+    /// `None` if there are no limits.
+    pub fn of(judgements: &[Judgement]) -> Option<Self> {
+        let grade = judgements.iter().map(|one| one.verdict).max()?;
+        let mut deciding = judgements.iter().filter(|one| one.verdict == grade);
+        let is_close =
+            if grade == Grade::Fail { deciding.all(|one| one.straddles) } else { deciding.any(|one| one.straddles) };
+        Some(Self { grade, is_close })
+    }
+
+    pub fn name(self) -> &'static str {
+        match (self.grade, self.is_close) {
+            (Grade::Pass, false) => "Pass",
+            (Grade::Pass, true) => "Pass, borderline",
+            (Grade::Fail, false) => "Fail",
+            (Grade::Fail, true) => "Fail, borderline",
+            (Grade::NotJudged, _) => "Not judged",
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! What the background thread does, and the notes that it sends to the window.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use eframe::egui::ColorImage;
+
+use super::Task;
+use crate::app::canvas;
+use crate::app::mailbox::Address;
+use crate::detect::{Detector, EngineChoice, Progress};
+use crate::export::{self, Delivery, News, Plan, Stop, Verification};
+use crate::model::{Outline, Problem};
+use crate::study::{self, Batch, Event, Found, FrameResult, Journal, Preparation, Sample, Study};
+
+const JOURNAL: &str = "batch.journal";
+
+pub(super) enum Note {
+    Stuck(PathBuf, Arc<Found>, Arc<[Outline]>),
+    Frame(PathBuf, Arc<Found>, usize, FrameResult),
+    /// Of a file that was just measured.
+    Thumbnail(PathBuf, Arc<Found>, ColorImage),
+    Failed(PathBuf, Preparation, Problem),
+    /// What it is doing, and the share of that which is done.
+    Progress(&'static str, f32),
+    Ended(Result<Report, Stop>),
+}
+
+#[derive(Default)]
+pub(super) struct Report {
+    pub failed_inputs: Vec<Problem>,
+    pub failed_outputs: Vec<Problem>,
+    /// Those that the window shows nowhere else.
+    pub warnings: Vec<Problem>,
+    pub measured: usize,
+    pub verification: Option<Verification>,
+}
+
+pub(super) struct Work {
+    pub task: Arc<Task>,
+    pub engine: EngineChoice,
+    pub data_folder: PathBuf,
+    pub notes: Address<Note>,
+    pub cancel: Arc<Progress>,
+}
+
+impl Work {
+    pub fn run(self) {
+        let work = || match &*self.task {
+            Task::Count(study) => self.batch(study, None, "Counting"),
+            Task::Analyse(study) => self.batch(study, None, "Analysing"),
+            Task::Export(study, plan, _) => self.batch(study, Some(plan), "Analysing"),
+            Task::Verify(path) => {
+                let verification = export::verify(path, &mut Detector::new(self.engine)?, &mut |share| {
+                    self.progress("Verifying", share)
+                })?;
+                Ok(Report { verification: Some(verification), ..Report::default() })
+            }
+        };
+        // Or the window would wait for ever.
+        let crashed = |_| {
+            Err(Problem::new(
+                "The background work",
+                "it stopped on an internal error",
+                "Save the study, and restart Bubblescope",
+            )
+            .into())
+        };
+        self.notes.send(Note::Ended(panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(crashed)));
+    }
+
+    fn go_on(&self) -> Result<(), Stop> {
+        if self.cancel.is_cancelled() { Err(Stop::Cancelled) } else { Ok(()) }
+    }
+
+    fn progress(&self, doing: &'static str, share: f32) -> Result<(), Stop> {
+        self.notes.send(Note::Progress(doing, share));
+        self.go_on()
+    }
+
+    fn batch(&self, asked: &Study, plan: Option<&Plan>, doing: &'static str) -> Result<Report, Stop> {
+        let is_done = |sample: &Arc<Sample>| sample.current_result(&asked.recipe).is_some() && sample.is_complete();
+        let has_work = !asked.samples.iter().all(is_done);
+        let has_journal = has_work && std::fs::create_dir_all(&self.data_folder).is_ok();
+        let (mut study, mut journal) =
+            (asked.clone(), Journal::at(has_journal.then(|| self.data_folder.join(JOURNAL))));
+        journal.restore(&mut study);
+        // Opening a GPU takes seconds.
+        let mut detector = Detector::new(if has_work { self.engine } else { EngineChoice::Cpu })?;
+
+        let steps = |sample: &Arc<Sample>| match sample.current_result(&asked.recipe).map(|_| sample.progress()) {
+            Some([done, all]) => all - if has_work { done } else { 0 },
+            None => 1,
+        };
+        let (doing, all) = (if has_work { doing } else { "Exporting" }, asked.samples.iter().map(steps).sum());
+        let mut follower = Follower {
+            work: self,
+            asked,
+            journal,
+            doing,
+            has_work,
+            closed: 0,
+            steps: [0, all],
+            report: Report::default(),
+        };
+        match plan {
+            Some(plan) => {
+                plan.folders().iter().for_each(|folder| study::sweep(folder, &follower.journal.earlier_writers));
+                let mut delivery = Delivery::open(plan, &study)?;
+                delivery.run(Batch::new(&study), &mut detector, &mut |news| follower.hear(news))?;
+                delivery.publish(&mut |news| follower.hear(news))?;
+            }
+            None => Batch { keeps_frames: false, ..Batch::new(&study) }.run(&mut detector, |sample, event| {
+                if let Event::Closed(Err(problem)) = &event {
+                    follower.hear(News::InputFailed(problem))?;
+                }
+                follower.hear(News::Event(sample, &event))
+            })?,
+        }
+        follower.journal.discard();
+        Ok(follower.report)
+    }
+}
+
+/// Passes a batch's news on to the window.
+struct Follower<'a> {
+    work: &'a Work,
+    /// As the window knew it.
+    asked: &'a Study,
+    journal: Journal,
+    doing: &'static str,
+    /// Whether there is anything to detect. The steps are then the new frames alone.
+    has_work: bool,
+    closed: usize,
+    /// Done, and in all.
+    steps: [usize; 2],
+    report: Report,
+}
+
+impl Follower<'_> {
+    fn hear(&mut self, news: News) -> Result<(), Stop> {
+        match news {
+            News::Event(sample, event) => {
+                self.journal.note(sample, event);
+                self.forward(sample, event);
+                return self
+                    .work
+                    .progress(self.doing, self.steps[0] as f32 / self.steps[1].max(self.steps[0]).max(1) as f32);
+            }
+            News::Writing(doing, share) => return self.work.progress(doing, share),
+            News::Warning(problem) => self.report.warnings.push(problem.clone()),
+            News::InputFailed(problem) => self.report.failed_inputs.push(problem.clone()),
+            News::OutputFailed(problem) => self.report.failed_outputs.push(problem.clone()),
+            News::Measured(findings) => {
+                self.report.measured += 1;
+                self.report.warnings.retain(|warning| !findings.warnings.contains(warning));
+            }
+        }
+        self.work.go_on()
+    }
+
+    fn forward(&mut self, sample: &Sample, event: &Event) {
+        let (path, notes, recipe) = (sample.path.clone(), &self.work.notes, &self.asked.recipe);
+        let known = self
+            .asked
+            .samples
+            .get(self.closed)
+            .filter(|known| known.current_result(recipe).is_some_and(|found| Some(found) == sample.found.as_ref()));
+        match (event, sample.found.clone()) {
+            (Event::Closed(outcome), _) => {
+                self.closed += 1;
+                if let Err(problem) = outcome {
+                    self.steps[0] += 1;
+                    notes.send(Note::Failed(path, sample.preparation(recipe), problem.clone()));
+                }
+            }
+            (Event::Opened(_), Some(found)) => {
+                self.steps[1] += known.map_or(sample.progress()[1].saturating_sub(1), |_| 0);
+                sample
+                    .frames
+                    .stuck
+                    .iter()
+                    .for_each(|stuck| notes.send(Note::Stuck(path.clone(), found.clone(), stuck.clone())));
+            }
+            (Event::Frame(analysed), Some(found)) if known.is_none_or(|known| !known.frames.has(analysed.frame)) => {
+                self.steps[0] += 1;
+                notes.send(Note::Frame(path.clone(), found.clone(), analysed.frame, analysed.result.clone()));
+                if let Some(job) = analysed.job.as_ref().filter(|_| known.is_none() && analysed.frame == 0) {
+                    notes.send(Note::Thumbnail(path, found, canvas::thumbnail(&job.frame)));
+                }
+            }
+            _ => self.steps[0] += usize::from(!self.has_work),
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! The one dialog for every export.
+
+use std::path::PathBuf;
+
+use eframe::egui::{Button, Checkbox, Context, Key, RichText, ScrollArea, Ui};
+
+use super::{Choices, Order, applies};
+use crate::app::commands::Command;
+use crate::app::dialogs::{Purpose, typed_path};
+use crate::app::widgets::{self, Lines};
+use crate::app::{App, theme};
+use crate::export::{Dialect, Output};
+use crate::model::{counted, grouped};
+use crate::study::{self, Study};
+
+const WIDTH: f32 = 620.0;
+/// Of the title, the folder, the name and the buttons.
+const FIXED_HEIGHT: f32 = 290.0;
+
+type Offer = (Output, &'static str, &'static str);
+
+const DOCUMENTS: [Offer; 3] = [
+    (Output::Pdf, "Report (PDF)", "Pictures, plots, statistics, verdicts and the method, fit to hand over."),
+    (Output::Xlsx, "Workbook (XLSX)", "Every table and the settings, for Excel or LibreOffice."),
+    (Output::Json, "Everything (JSON)", "For programs. Verify can run it again."),
+];
+const OTHER_TOOLS: [Offer; 2] = [
+    (Output::Rois, "ImageJ ROI set", "An ellipse for each bubble, for the ROI Manager."),
+    (Output::Labels, "Label image (TIFF)", "Each pixel holds its bubble's number."),
+];
+const TABLES: [Offer; 5] = [
+    (Output::Summary, "Statistics (CSV)", "A row for each sample."),
+    (Output::Bubbles, "Bubbles (CSV)", "A row for each bubble."),
+    (Output::Comparison, "Comparison (CSV)", "A row for each group of replicates. It needs two samples or more."),
+    (Output::Frames, "Frames (CSV)", "A row for each frame of a clip."),
+    (Output::Tracks, "Tracks (CSV)", "A row for each track. It needs a clip whose bubbles are followed."),
+];
+const PICTURES: [Offer; 5] = [
+    (Output::Png, "Annotated (PNG)", "Each picture with its outlines. Of a clip, the frame on show."),
+    (Output::Jpeg, "Annotated (JPEG)", "The same in a smaller file."),
+    (Output::Svg, "Annotated (SVG)", "The same with outlines and text that can be edited."),
+    (Output::Mp4, "Annotated video (MP4)", "Each clip with its outlines and trails."),
+    (Output::Plots, "Plots (PNG and SVG)", "The distributions, a clip's curves, and the comparison."),
+];
+
+pub struct ExportDialog {
+    choices: Choices,
+    pub folder: String,
+    name: String,
+    stage: Stage,
+}
+
+enum Stage {
+    Choosing,
+    Looking,
+    WouldReplace(Box<Order>, Vec<PathBuf>),
+}
+
+impl App {
+    pub(in crate::app) fn open_export_dialog(&mut self) {
+        let choices = self.preferences.export.clone();
+        let folder = choices.folder.clone().unwrap_or_else(|| self.default_folder()).to_string_lossy().into_owned();
+        self.export_dialog =
+            Some(ExportDialog { name: self.default_name(&choices), choices, folder, stage: Stage::Choosing });
+    }
+
+    pub(in crate::app) fn show_export_dialog(&mut self, ctx: &Context) {
+        let Some(mut dialog) = self.export_dialog.take_if(|_| self.dialog.is_none()) else { return };
+        let (stays, is_dismissed) = widgets::wide_modal(ctx, "Export results", WIDTH, |ui| match &dialog.stage {
+            Stage::WouldReplace(..) => self.ask_to_replace(ui, &mut dialog),
+            _ => self.choose(ui, &mut dialog),
+        });
+        self.export_dialog = (stays && !is_dismissed).then_some(dialog);
+    }
+
+    /// Returns whether the dialog stays open.
+    fn choose(&mut self, ui: &mut Ui, dialog: &mut ExportDialog) -> bool {
+        let (before, all) =
+            (dialog.choices.clone(), format!("All {} samples", grouped(self.workspace.samples().len())));
+        if self.workspace.samples().len() > 1 {
+            ui.horizontal(|ui| {
+                widgets::switch(ui, &mut dialog.choices.is_of_all, &[(true, &all), (false, "This sample")])
+            });
+        }
+        if before.is_of_all != dialog.choices.is_of_all && dialog.name == self.default_name(&before) {
+            dialog.name = self.default_name(&dialog.choices);
+        }
+        let study = self.exported_study(&dialog.choices);
+        ScrollArea::vertical()
+            .max_height(ui.ctx().content_rect().height() - FIXED_HEIGHT)
+            .show(ui, |ui| formats(ui, &mut dialog.choices, &study));
+        ui.separator();
+        self.destination(ui, dialog);
+
+        let objection = objection(dialog, &study);
+        let is_entered =
+            ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
+        let remark = |ui: &mut Ui| match objection {
+            Some(objection) => ui.colored_label(theme::palette(ui).warning, objection),
+            None => ui.weak(self.remaining_work(&study)),
+        };
+        match widgets::row(ui, remark, |ui| widgets::answers(ui, [("Export", true), ("Cancel", false)]))
+            .or(is_entered.then_some(true))
+        {
+            Some(true) if objection.is_none() && matches!(dialog.stage, Stage::Choosing) => {
+                self.look_before_exporting(dialog)
+            }
+            Some(false) => return false,
+            _ => {}
+        }
+        true
+    }
+
+    fn remaining_work(&self, study: &Study) -> String {
+        let readable = study.samples.iter().filter(|sample| self.workspace.failure(sample).is_none());
+        let frames: usize = readable.map(|sample| sample.progress()).map(|[done, all]| all - done).sum();
+        let noun = if study.samples.iter().any(|sample| sample.is_clip()) { "frame" } else { "picture" };
+        if frames > 0 { format!("{} will be analysed first.", counted(frames, noun)) } else { String::new() }
+    }
+
+    fn destination(&mut self, ui: &mut Ui, dialog: &mut ExportDialog) {
+        ui.spacing_mut().item_spacing.y = 6.0;
+        widgets::property(ui, "Folder", "It is made if it does not exist.", |ui| {
+            self.offer(ui, Command::Choose(Purpose::ExportFolder), Button::new("Choose…").min_size([76.0, 0.0].into()));
+            widgets::text_box(ui, "Export folder", &mut dialog.folder, Lines::One, WIDTH - 150.0);
+        });
+        widgets::property(ui, "Name", "Of the report and the tables. Pictures take their samples' names.", |ui| {
+            ui.add_space(84.0);
+            widgets::text_box(ui, "Export name", &mut dialog.name, Lines::One, WIDTH - 150.0);
+        });
+        ui.add_space(4.0);
+    }
+
+    fn look_before_exporting(&mut self, dialog: &mut ExportDialog) {
+        let folder = study::absolute(&typed_path(&dialog.folder));
+        let choices =
+            Choices { folder: (folder != self.default_folder()).then(|| folder.clone()), ..dialog.choices.clone() };
+        let order = self.order(&choices, &folder, dialog.name.trim());
+        self.preferences.export = choices.clone();
+        self.change_preferences(|preferences| preferences.export = choices);
+        dialog.stage = Stage::Looking;
+        self.errands.run(
+            move || (order.plan.existing_files(&order.study), order),
+            |app, (existing, order)| match &mut app.export_dialog {
+                Some(dialog) if !existing.is_empty() => dialog.stage = Stage::WouldReplace(Box::new(order), existing),
+                Some(_) => {
+                    app.export_dialog = None;
+                    app.start_export(|| order);
+                }
+                None => {}
+            },
+        );
+    }
+
+    fn ask_to_replace(&mut self, ui: &mut Ui, dialog: &mut ExportDialog) -> bool {
+        let Stage::WouldReplace(_, existing) = &dialog.stage else { return true };
+        let others = if existing.len() > 1 {
+            format!(", with {}", counted(existing.len() - 1, "other file"))
+        } else {
+            String::new()
+        };
+        ui.label(widgets::visual(&format!("{} already exists{others}.", existing[0].display())));
+        let Some(answer) = widgets::choices(
+            ui,
+            [("Replace", Some(true)), ("Keep both, in a new folder", Some(false)), ("Back", None)],
+        ) else {
+            return true;
+        };
+        if let (Stage::WouldReplace(order, _), Some(replaces)) =
+            (std::mem::replace(&mut dialog.stage, Stage::Choosing), answer)
+        {
+            self.start_export(move || if replaces { *order } else { order.in_new_folder() });
+        }
+        answer.is_none()
+    }
+}
+
+fn formats(ui: &mut Ui, choices: &mut Choices, study: &Study) {
+    ui.spacing_mut().item_spacing.y = 3.0;
+    let Choices { outputs, dialect, annotation, .. } = choices;
+    let mut offer = |ui: &mut Ui, title, offers: &[Offer]| {
+        widgets::section_title(ui, title);
+        for &(output, name, help) in offers {
+            let mut is_on = outputs.contains(&output) && applies(output, study);
+            if ui
+                .add_enabled(applies(output, study), Checkbox::new(&mut is_on, name))
+                .on_hover_text(help)
+                .on_disabled_hover_text(help)
+                .changed()
+            {
+                *outputs = &*outputs ^ &[output].into();
+            }
+        }
+        ui.add_space(8.0);
+    };
+    ui.columns_const(|[documents, tables, pictures]| {
+        offer(documents, "Documents", &DOCUMENTS);
+        offer(documents, "For other tools", &OTHER_TOOLS);
+        offer(tables, "Tables", &TABLES);
+        tables.label(RichText::new("Columns parted by").weak());
+        tables.radio_value(dialect, Dialect::Comma, "Commas: 1.5,2.5");
+        tables
+            .radio_value(dialect, Dialect::Semicolon, "Semicolons: 1,5;2,5")
+            .on_hover_text("For an Excel that writes decimal commas.");
+        offer(pictures, "Pictures", &PICTURES);
+        pictures.label(RichText::new("Annotate with").weak());
+        pictures.checkbox(&mut annotation.has_legend, "Legend");
+        pictures.checkbox(&mut annotation.has_scale_bar, "Scale bar");
+        pictures
+            .checkbox(&mut annotation.has_numbers, "Numbers")
+            .on_hover_text("Each bubble's, as in the tables. Also in the report.");
+    });
+}
+
+fn objection(dialog: &ExportDialog, study: &Study) -> Option<&'static str> {
+    if !dialog.choices.outputs.iter().any(|&output| applies(output, study)) {
+        Some("Tick at least one format.")
+    } else if dialog.folder.trim().is_empty() || dialog.name.trim().is_empty() {
+        Some("Give a folder and a name.")
+    } else {
+        dialog
+            .name
+            .contains(['/', '\\', ':', '*', '?', '"', '<', '>', '|'])
+            .then_some("A name cannot hold / \\ : * ? \" < > or |.")
+    }
+}

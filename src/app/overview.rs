@@ -1,0 +1,128 @@
+//! What all samples add up to: their verdicts, their comparison, and the review queue.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::App;
+use super::background::Task;
+use crate::analysis::Judgement;
+use crate::detect::detector_id;
+use crate::model::Problem;
+use crate::study::{Comparison, Concern, Findings, Sample, Study};
+
+pub struct Overview {
+    /// Of the samples that are fully analysed.
+    findings: HashMap<PathBuf, Arc<Findings>>,
+    concerns: HashMap<PathBuf, Concern>,
+    pub comparison: Result<Comparison, Problem>,
+}
+
+impl Overview {
+    /// Takes from `earlier` the findings of the samples that have not changed.
+    fn of(study: &Study, earlier: Option<&Self>) -> Self {
+        let find = |sample: &Arc<Sample>| {
+            let kept = earlier.and_then(|earlier| earlier.findings.get(&sample.path));
+            let kept = kept.filter(|kept| kept.cover.sample == *sample && kept.cover.recipe == study.recipe);
+            kept.cloned().or_else(|| Findings::of(sample, &study.recipe).ok().map(Arc::new))
+        };
+        let complete = study
+            .samples
+            .iter()
+            .filter(|sample| sample.current_result(&study.recipe).is_some() && sample.is_complete());
+        let all: Vec<_> = complete.filter_map(find).collect();
+        Self {
+            comparison: Comparison::of(all.iter().map(|one| &**one)),
+            concerns: all.iter().filter_map(|one| Some((one.cover.sample.path.clone(), Concern::of(one)?))).collect(),
+            findings: all.into_iter().map(|one| (one.cover.sample.path.clone(), one)).collect(),
+        }
+    }
+
+    pub fn analysed(&self) -> usize {
+        self.findings.len()
+    }
+}
+
+impl App {
+    /// It may lag behind the study.
+    pub(super) fn overview(&mut self) -> Option<Arc<Overview>> {
+        let earlier = self.overview.latest().cloned();
+        if self.background.is_busy() && self.overview.is_resting() {
+            return earlier;
+        }
+        self.derive(
+            |app| &mut app.overview,
+            self.workspace.study().clone(),
+            move |study| Overview::of(study, earlier.as_deref()),
+        )
+    }
+
+    /// Empty unless they hold for the sample as it is now.
+    pub(super) fn judgements(&mut self, index: usize) -> Vec<Judgement> {
+        let sample = self
+            .workspace
+            .samples()
+            .get(index)
+            .filter(|sample| !self.workspace.recipe().limits.is_empty() && !self.workspace.needs_detection(sample));
+        match sample.cloned() {
+            Some(clip) if clip.is_clip() => {
+                let findings = self.overview().and_then(|overview| overview.findings.get(&clip.path).cloned());
+                let current = findings
+                    .filter(|known| known.cover.sample == clip && known.cover.recipe == *self.workspace.recipe());
+                current.map(|known| known.judgements.clone()).unwrap_or_default()
+            }
+            Some(_) => self
+                .workspace
+                .measurement(index)
+                .and_then(Result::ok)
+                .map(|still| still.judgements().to_vec())
+                .unwrap_or_default(),
+            None => Vec::new(),
+        }
+    }
+
+    /// The samples that nobody has reviewed, with their reasons, and the most pressing first.
+    pub(super) fn review_queue(&mut self) -> Vec<(usize, String)> {
+        let (overview, unreadable) = (self.overview(), Concern::unreadable());
+        let concern = |sample: &Sample| {
+            self.workspace
+                .failure(sample)
+                .map(|_| &unreadable)
+                .or_else(|| overview.as_ref()?.concerns.get(&sample.path))
+        };
+        let open = self.workspace.samples().iter().enumerate().filter(|(_, sample)| !sample.is_reviewed);
+        let mut queue: Vec<_> = open.filter_map(|(index, sample)| Some((index, concern(sample)?))).collect();
+        queue.sort_by(|a, b| b.1.rank.total_cmp(&a.1.rank));
+        queue.into_iter().map(|(index, concern)| (index, concern.reason.clone())).collect()
+    }
+
+    pub(super) fn review(&mut self, index: usize) {
+        self.workspace.go_to(index);
+        self.results.show_doubtful();
+    }
+
+    pub(super) fn review_next(&mut self) {
+        self.workspace.edit_current("marking as reviewed", |sample| sample.is_reviewed = true);
+        self.settings.show_review();
+        if let Some(&(index, _)) = self.review_queue().first() {
+            self.review(index);
+        }
+    }
+
+    /// Those that lack a result, or some frames of one.
+    pub(super) fn unfinished(&self) -> impl Iterator<Item = &Arc<Sample>> {
+        let can_go_on = |clip: &Sample| {
+            self.workspace.fault(clip).is_none()
+                && clip.found.as_ref().is_some_and(|found| found.detector == detector_id())
+        };
+        self.workspace.samples().iter().filter(move |sample| {
+            self.workspace.needs_detection(sample) || (sample.is_clip() && can_go_on(sample) && !sample.is_complete())
+        })
+    }
+
+    pub(super) fn analyse_all(&mut self) {
+        let study = Study { recipe: self.workspace.recipe().clone(), samples: self.unfinished().cloned().collect() };
+        self.background.is_paused = false;
+        self.background.add(Task::Analyse(study));
+    }
+}

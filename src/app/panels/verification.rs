@@ -1,0 +1,46 @@
+//! What came of running a study or a result again.
+
+use std::path::Path;
+
+use eframe::egui::{Context, Label, RichText, ScrollArea};
+
+use crate::app::{theme, widgets};
+use crate::export::{Finding, Verification};
+use crate::model::counted;
+
+const MOST_LISTED: usize = 200;
+
+/// Returns whether it stays open.
+pub fn verification(ctx: &Context, file: &Path, Verification { result, checks }: &Verification) -> bool {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let (is_closed, is_dismissed) = widgets::wide_modal(ctx, "Verification", 560.0, |ui| {
+        let (palette, same) = (theme::palette(ui), checks.iter().filter(|check| check.result == Finding::Same).count());
+        let colour = |finding| if finding == Finding::Same { palette.success } else { palette.error };
+        ui.label(
+            RichText::new(widgets::visual(&format!("{}: {}", name(file), result.name())))
+                .size(16.0)
+                .color(colour(*result)),
+        );
+        ui.weak(format!("{same} of {} came out the same when run again.", counted(checks.len(), "sample")));
+        let mut listed: Vec<_> = checks.iter().collect();
+        listed.sort_by_key(|check| check.result == Finding::Same);
+        ScrollArea::vertical().max_height(0.4 * ctx.content_rect().height()).auto_shrink([false, true]).show(
+            ui,
+            |ui| {
+                ui.spacing_mut().item_spacing.y = 4.0;
+                for check in listed.into_iter().take(MOST_LISTED) {
+                    let text =
+                        format!("{}: {} ({})", name(Path::new(&check.source)), check.result.name(), check.reason);
+                    let text = RichText::new(widgets::visual(&text)).color(if check.result == Finding::Same {
+                        palette.text
+                    } else {
+                        palette.error
+                    });
+                    ui.add(Label::new(text).wrap().selectable(true));
+                }
+            },
+        );
+        widgets::choices(ui, [("Close", ())]).is_some()
+    });
+    !is_closed && !is_dismissed
+}

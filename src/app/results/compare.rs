@@ -1,0 +1,146 @@
+//! The samples or groups side by side: a table, and their distributions in one plot.
+
+use eframe::egui::{Align, Button, Label, Layout, RichText, Sense, Ui, vec2};
+use egui_extras::{Column, TableBuilder};
+
+use super::chart;
+use crate::analysis::Basis;
+use crate::app::commands::Command;
+use crate::app::overview::Overview;
+use crate::app::{App, theme, widgets};
+use crate::export::{COMPARISON_REMARK, COMPARISON_TITLES, Compared, SET_RGB};
+use crate::model::grouped;
+use crate::study::Grouping;
+
+const ROW_HEIGHT: f32 = 21.0;
+const LEAST_PLOT_WIDTH: f32 = 230.0;
+/// Each column's place among the cells, and its width. They are dropped from the end where there is no room.
+const COLUMNS: [(usize, f32); 6] = [(0, 130.0), (3, 112.0), (5, 186.0), (2, 84.0), (1, 56.0), (4, 112.0)];
+const LEAST_COLUMNS: usize = 3;
+
+impl App {
+    pub(super) fn compared<'a>(&self, overview: &'a Overview) -> Option<Compared<'a>> {
+        Some(Compared::new(
+            overview.comparison.as_ref().ok()?,
+            self.results.reference.as_deref(),
+            self.workspace.recipe().display.unit,
+        ))
+    }
+
+    /// Added from right to left.
+    pub(super) fn comparison_options(&mut self, ui: &mut Ui) {
+        ui.menu_button("Group", |ui| {
+            self.items(ui, &[Grouping::Name, Grouping::Folder, Grouping::None].map(Command::Group))
+        });
+        let has_room = ui.available_width() > 180.0;
+        let mut basis = |ui: &mut Ui| {
+            widgets::switch(ui, &mut self.results.basis, &[(Basis::Number, "By number"), (Basis::Volume, "By volume")])
+        };
+        if has_room { basis(ui) } else { drop(ui.menu_button("Axes", basis)) }
+    }
+
+    pub(super) fn comparison(&mut self, ui: &mut Ui) {
+        let Some(overview) = self.overview() else { return };
+        if let Err(problem) = &overview.comparison {
+            ui.colored_label(theme::palette(ui).warning, widgets::visual(&problem.to_string()));
+        }
+        let Some(compared) = self.compared(&overview) else { return };
+        let missing = self.workspace.samples().len().saturating_sub(overview.analysed());
+        if missing > 0 {
+            ui.weak(format!("Without {} that failed or are not fully analysed.", grouped(missing)));
+        }
+        let sets = compared.sets();
+        let is_drawn =
+            |place: &usize| self.results.curves.as_ref().is_none_or(|names| names.contains(&sets[*place].name));
+        let drawn: Vec<_> = (0..sets.len()).filter(is_drawn).take(SET_RGB.len()).collect();
+
+        let (room, width) = (ui.available_size(), |columns: &[(usize, f32)]| {
+            columns.iter().map(|(_, width)| width + 4.0).sum::<f32>() + 8.0
+        });
+        let count = (LEAST_COLUMNS..=COLUMNS.len())
+            .rfind(|&count| width(&COLUMNS[..count]) + LEAST_PLOT_WIDTH < room.x)
+            .unwrap_or(LEAST_COLUMNS);
+        let mut columns = COLUMNS[..count].to_vec();
+        columns.sort_by_key(|&(place, _)| place);
+        ui.horizontal_top(|ui| {
+            ui.allocate_ui_with_layout(vec2(width(&columns), room.y), Layout::top_down(Align::Min), |ui| {
+                self.comparison_table(ui, compared, &columns, &drawn)
+            });
+            if ui.available_width() > LEAST_PLOT_WIDTH / 2.0 {
+                chart::show(
+                    ui,
+                    &compared.chart(drawn.iter().copied(), self.results.basis),
+                    vec2(ui.available_width(), room.y),
+                );
+            }
+        });
+    }
+
+    fn comparison_table(&mut self, ui: &mut Ui, compared: Compared, columns: &[(usize, f32)], drawn: &[usize]) {
+        ui.spacing_mut().item_spacing = [4.0, 0.0].into();
+        ui.spacing_mut().interact_size.y = ROW_HEIGHT - 2.0;
+        let table = TableBuilder::new(ui)
+            .id_salt("comparison")
+            .striped(true)
+            .auto_shrink(false)
+            .min_scrolled_height(0.0)
+            .cell_layout(Layout::right_to_left(Align::Center));
+        let table = columns.iter().fold(table, |table, &(_, width)| table.column(Column::exact(width).clip(true)));
+        let table = table.header(ROW_HEIGHT, |mut header| {
+            for &(place, _) in columns {
+                let layout = if place == 0 {
+                    Layout::left_to_right(Align::Center)
+                } else {
+                    Layout::right_to_left(Align::Center)
+                };
+                header.col(|ui| {
+                    drop(ui.with_layout(layout, |ui| {
+                        ui.label(RichText::new(COMPARISON_TITLES[place]).strong()).on_hover_text(COMPARISON_REMARK)
+                    }))
+                });
+            }
+        });
+        table.body(|body| {
+            body.rows(ROW_HEIGHT, compared.sets().len(), |mut row| {
+                let (set, cells) = (row.index(), compared.cells(row.index()));
+                row.col(|ui| {
+                    drop(ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                        self.set_name(ui, compared, set, drawn)
+                    }))
+                });
+                for &(place, _) in &columns[1..] {
+                    row.col(|ui| {
+                        let cell = ui
+                            .add(Label::new(&cells[place]).sense(Sense::CLICK))
+                            .on_hover_text("Click to compare the others with this one.");
+                        if cell.clicked() {
+                            self.results.reference = Some(cells[0].clone());
+                        }
+                    });
+                }
+            });
+        });
+    }
+
+    /// With the colour of its curve. A click shows or hides that.
+    fn set_name(&mut self, ui: &mut Ui, compared: Compared, set: usize, drawn: &[usize]) {
+        let (name, colour) = (&compared.sets()[set].name, drawn.iter().position(|&other| other == set));
+        let dot = colour
+            .map_or(RichText::new("○").weak(), |colour| RichText::new("●").color(theme::pixel(SET_RGB[colour])));
+        let button = Button::new((dot, widgets::visual(&widgets::shortened(ui, name, ui.available_width() - 20.0))))
+            .frame(false);
+        if ui
+            .add(button)
+            .accessible_name(format!("Curve of {name}"))
+            .on_hover_text("Click to show or hide its curve. Eight can be shown.")
+            .clicked()
+        {
+            let others = drawn
+                .iter()
+                .filter(|&&other| other != set)
+                .take(SET_RGB.len() - 1)
+                .map(|&other| compared.sets()[other].name.clone());
+            self.results.curves = Some(others.chain(colour.is_none().then(|| name.clone())).collect());
+        }
+    }
+}

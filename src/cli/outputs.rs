@@ -1,0 +1,116 @@
+//! The flags that say what `detect` writes.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::args::wrong_call;
+use super::settings::word;
+use crate::export::{Annotation, Dialect, Output, Plan};
+use crate::study;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output (a FILE of - is standard output)")]
+pub struct OutputArgs {
+    /// The report
+    #[arg(long, value_name = "FILE")]
+    pdf: Option<PathBuf>,
+    /// A workbook with every table
+    #[arg(long, value_name = "FILE")]
+    xlsx: Option<PathBuf>,
+    /// A row for each bubble
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// A row for each sample, with its statistics
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+    /// A row for each group of replicates, with its difference in D[3,2]
+    #[arg(long, value_name = "FILE")]
+    comparison: Option<PathBuf>,
+    /// A row for each frame
+    #[arg(long, value_name = "FILE")]
+    frames_csv: Option<PathBuf>,
+    /// A row for each track
+    #[arg(long, value_name = "FILE")]
+    tracks_csv: Option<PathBuf>,
+    /// The settings, the results and a summary
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Each annotated picture, as NAME-bubbles.png
+    #[arg(long, value_name = "DIR")]
+    png: Option<PathBuf>,
+    /// The same, as NAME-bubbles.jpg
+    #[arg(long, value_name = "DIR")]
+    jpeg: Option<PathBuf>,
+    /// The same, as NAME-bubbles.svg
+    #[arg(long, value_name = "DIR")]
+    svg: Option<PathBuf>,
+    /// Each plot, as PNG and as SVG
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
+    /// Each sample's ImageJ ROI set, as NAME-rois.zip
+    #[arg(long, value_name = "DIR")]
+    rois: Option<PathBuf>,
+    /// Each label image, as NAME-labels.tif
+    #[arg(long, value_name = "DIR")]
+    labels: Option<PathBuf>,
+    /// Each clip's annotated video, as NAME-bubbles.mp4
+    #[arg(long, value_name = "DIR")]
+    mp4: Option<PathBuf>,
+    /// The samples, settings and results, as a study for the window
+    #[arg(long, value_name = "FILE")]
+    save_study: Option<PathBuf>,
+    /// The settings, as a recipe
+    #[arg(long, value_name = "FILE")]
+    save_recipe: Option<PathBuf>,
+    /// Each stage's output, as CSV with no header
+    #[arg(long, value_name = "DIR")]
+    dump_buffers: Option<PathBuf>,
+    /// comma, or semicolon with decimal commas
+    #[arg(long, value_name = "DIALECT", value_parser = word::<Dialect>, default_value = "comma")]
+    csv_dialect: Dialect,
+    /// Write each bubble's id into the pictures
+    #[arg(long)]
+    numbers: bool,
+    /// Leave the legend out of the pictures
+    #[arg(long)]
+    no_legend: bool,
+    /// Leave the scale bar out of the pictures
+    #[arg(long)]
+    no_scale_bar: bool,
+    /// The sample or group that the others are compared with [default: the first]
+    #[arg(long, value_name = "NAME")]
+    reference: Option<String>,
+}
+
+impl OutputArgs {
+    pub fn plan(&self) -> Plan {
+        let outputs = [
+            (Output::Bubbles, &self.csv),
+            (Output::Summary, &self.summary),
+            (Output::Comparison, &self.comparison),
+            (Output::Frames, &self.frames_csv),
+            (Output::Tracks, &self.tracks_csv),
+            (Output::Json, &self.json),
+            (Output::Xlsx, &self.xlsx),
+            (Output::Pdf, &self.pdf),
+            (Output::Png, &self.png),
+            (Output::Jpeg, &self.jpeg),
+            (Output::Svg, &self.svg),
+            (Output::Plots, &self.plots),
+            (Output::Rois, &self.rois),
+            (Output::Labels, &self.labels),
+            (Output::Mp4, &self.mp4),
+            (Output::Buffers, &self.dump_buffers),
+            (Output::Study, &self.save_study),
+            (Output::Recipe, &self.save_recipe),
+        ];
+        let outputs: Vec<_> = outputs.into_iter().filter_map(|(output, path)| Some((output, path.clone()?))).collect();
+        let (mut files, mut places) = (outputs.iter().filter(|(output, _)| !output.is_folder()), HashSet::new());
+        if let Some((_, twice)) = files.find(|(_, path)| !places.insert(study::absolute(path))) {
+            wrong_call(&format!("two outputs name the same place, {}. Give each its own.", twice.display()));
+        }
+        let annotation =
+            Annotation { has_numbers: self.numbers, has_legend: !self.no_legend, has_scale_bar: !self.no_scale_bar };
+        Plan { outputs, dialect: self.csv_dialect, annotation, reference: self.reference.clone(), ..Plan::default() }
+    }
+}

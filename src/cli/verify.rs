@@ -1,0 +1,29 @@
+//! `bubblescope verify`: runs a study or a JSON result again.
+
+use super::args::VerifyArgs;
+use super::messages::{Messages, Stop, print_line, printable};
+use crate::detect::Detector;
+use crate::export::{self, Check, Finding};
+
+const STEPS: usize = 1000;
+
+pub fn run(args: &VerifyArgs, messages: &mut Messages) -> Result<(), Stop> {
+    let mut detector = Detector::new(args.engine.choice())?;
+    messages.start_progress(STEPS);
+    let verification = export::verify(&args.file, &mut detector, &mut |share| {
+        messages.progress().set_position((share * STEPS as f32) as u64);
+        Ok(())
+    })?;
+    messages.progress().finish_and_clear();
+    messages.warn_of_fallback(&detector);
+    if verification.result != Finding::Same {
+        messages.fail();
+    }
+    if args.json {
+        return print_line(&format!("{:#}", serde_json::json!(verification)));
+    }
+    for Check { source, result, reason } in &verification.checks {
+        print_line(&printable(&format!("{source}: {} ({reason})", result.name())))?;
+    }
+    print_line(verification.result.name())
+}

@@ -1,0 +1,110 @@
+//! How a result was made, and what the limits say of it, in words.
+
+use crate::analysis::{Estimate, Grade, Judgement, Ruling};
+use crate::detect::detector_id;
+use crate::model::{Recipe, Shape, counted, significant};
+use crate::study::Findings;
+
+/// A title and its text.
+pub type Fact = (&'static str, String);
+
+pub const JUDGEMENT_TITLES: [&str; 4] = ["Limit", "Measured", "95% interval", "Verdict"];
+
+/// In the order of [`JUDGEMENT_TITLES`].
+pub fn judgement_cells(judgement: &Judgement) -> [String; 4] {
+    let suffix = judgement.limit.bound.suffix();
+    let number = |value: f64| {
+        if (value - value.round()).abs() < 1e-6 && value >= 1.0 {
+            value.round().to_string()
+        } else {
+            significant(value, 4)
+        }
+    };
+    let value = judgement.measured.map(|Estimate { value, .. }| number(value) + &suffix);
+    let interval = judgement.measured.and_then(|measured| Some(measured.interval?.map(number).join(" to ") + &suffix));
+    let name = Ruling { grade: judgement.verdict, is_close: false }.name();
+    let verdict = match judgement.lacks {
+        Some(lack) => format!("{name}: {}", lack.explain()[0]),
+        None if judgement.straddles => format!("{name}, but the interval straddles the limit"),
+        None if judgement.measured.is_none() => format!("{name}: the level was not reached by then"),
+        None => name.to_owned(),
+    };
+    [judgement.limit.describe(), value.unwrap_or("–".into()), interval.unwrap_or("–".into()), verdict]
+}
+
+/// Each limit that is not clearly met, or nothing.
+pub fn objections(judgements: &[Judgement]) -> Vec<String> {
+    let notable = judgements.iter().filter(|one| one.verdict != Grade::Pass || one.straddles).map(judgement_cells);
+    notable.map(|[limit, value, _, verdict]| format!("{limit}: {value}. {verdict}")).collect()
+}
+
+pub fn recipe_facts(recipe: &Recipe) -> Vec<Fact> {
+    let (thresholds, list) = (recipe.thresholds, |items: Vec<String>| (!items.is_empty()).then(|| items.join("; ")));
+    let facts = [
+        ("Software", Some(format!("Bubblescope {}", env!("CARGO_PKG_VERSION")))),
+        ("Detector", Some(detector_id().to_owned())),
+        ("Channel", Some(recipe.channel.name().to_owned())),
+        ("Edge rule", Some(recipe.edge_rule.name().to_owned())),
+        ("Least score", Some(thresholds.min_score.to_string())),
+        ("Least diameter", thresholds.min_diameter.map(|length| length.to_string())),
+        ("Greatest diameter", thresholds.max_diameter.map(|length| length.to_string())),
+        ("Least sharpness", Some(thresholds.min_sharpness.to_string())),
+        ("Least contrast", Some(thresholds.min_contrast.to_string())),
+        ("Least roundness", Some(thresholds.min_roundness.to_string())),
+        ("Depth", recipe.depth.map(|length| length.to_string())),
+        ("Size classes", list(recipe.size_classes.iter().map(ToString::to_string).collect())),
+        ("Air-release level", recipe.release_level.map(|level| level.to_string())),
+        ("Lesson", recipe.lesson.as_ref().map(|lesson| format!("From {}", counted(lesson.corrections, "correction")))),
+        ("Limits", list(recipe.limits.iter().map(|limit| limit.describe()).collect())),
+    ];
+    facts.into_iter().filter_map(|(title, text)| Some((title, text?))).collect()
+}
+
+pub fn scale_text(findings: &Findings) -> String {
+    let scale = findings.cover.scale.as_ref();
+    scale.map_or("None: sizes are in pixels".into(), |scale| {
+        format!("{} µm a pixel ({})", scale.um_per_px as f32, scale.origin)
+    })
+}
+
+pub fn sample_facts(findings: &Findings) -> Vec<Fact> {
+    let (sample, found) = (&findings.cover.sample, &findings.cover.found);
+    let patches = sample.region.iter().map(|patch| {
+        let place = match patch.shape {
+            Shape::Rectangle([[a, b], [c, d]]) => format!("{a:.0}, {b:.0} to {c:.0}, {d:.0} px"),
+            Shape::Circle { centre: [x, y], radius } => format!("{x:.0}, {y:.0}, radius {radius:.0} px"),
+            Shape::Polygon(ref corners) => counted(corners.len(), "corner"),
+        };
+        format!("{} {} ({place})", if patch.is_included { "In:" } else { "Out:" }, patch.shape.name().to_lowercase())
+    });
+    let blank = sample.background.as_ref().zip(found.background_sha256.as_ref());
+    let frames =
+        findings.moments.first().zip(findings.moments.last()).filter(|_| found.is_clip()).map(|(first, last)| {
+            let stuck = if sample.clip.leaves_out_stuck { ", without what is stuck" } else { "" };
+            format!(
+                "{} to {} in steps of {}, of {}{stuck}",
+                first.frame, last.frame, sample.clip.step, found.reel.frames
+            )
+        });
+    let facts = [
+        ("File", Some(sample.file_name())),
+        ("Size", Some(format!("{} × {} px", found.frame_size[0], found.frame_size[1]))),
+        ("SHA-256", Some(found.sha256.clone())),
+        ("Scale", Some(scale_text(findings))),
+        ("Region", (!sample.region.is_empty()).then(|| patches.collect::<Vec<_>>().join("; "))),
+        (
+            "Blank photo",
+            blank.map(|(path, hash)| format!("{}, SHA-256 {hash}", path.file_name().unwrap_or_default().display())),
+        ),
+        ("Frames", frames),
+        (
+            "Times",
+            super::timing(sample.clip.clock, &found.reel)
+                .map(|timing| format!("{timing}; time zero at {} s", sample.clip.time_zero as f32)),
+        ),
+        ("Oil", findings.liquid().map(|oil| format!("{} mPa·s, {} kg/m³", oil.viscosity_mpa_s, oil.density_kg_m3))),
+        ("Corrections", Some(sample.corrections.count().to_string())),
+        ("Detected by", Some(format!("{} on {}", found.detector, findings.cover.detected.engine))),
+    ];
+    facts.into_iter().filter_map(|(title, text)| Some((title, text?))).collect()
+}

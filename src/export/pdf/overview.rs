@@ -1,0 +1,140 @@
+//! The pages that cover all samples: the summary, the comparison and the method.
+
+use super::blocks::{self, Block, Cell, SMALL, TEXT, WARNING, WEAK, graded};
+use super::{Chapter, TITLE, sample};
+use crate::analysis::{Basis, Grade, Ruling};
+use crate::export::method::{objections, recipe_facts, sample_facts};
+use crate::export::results::Results;
+use crate::export::svg::Align::{Left, Right};
+use crate::export::{COMPARISON_REMARK, COMPARISON_TITLES, SET_RGB, Wording};
+use crate::model::{counted, grouped, significant};
+use crate::study::Findings;
+
+const DEFINITIONS: &str = "A bubble's diameter is that of the circle with the area of its outer edge. D[3,2] is the Sauter mean, \
+    D[1,0] the mean and D[4,3] the mean by volume. Dn and Dv are percentiles by number and by volume. \
+    Intervals are 95% intervals. They cover sampling alone: no missed bubble, and no error of scale. \
+    A verdict goes by the measured value, and is borderline where the interval straddles the limit. No compliance with a standard is claimed.";
+
+/// A lone sample's own page says it all.
+pub fn summary(results: &Results) -> Option<Chapter> {
+    let Results { findings, failures, .. } = *results;
+    (findings.len() != 1 || !failures.is_empty()).then_some(())?;
+    let rulings: Vec<_> = findings.iter().filter_map(|one| Ruling::of(&one.judgements)).collect();
+    let with = |grade| rulings.iter().filter(|ruling| ruling.grade == grade).count();
+    let worst = rulings.iter().map(|ruling| ruling.grade).max();
+    let tally = format!("{} of {} pass", grouped(with(Grade::Pass)), grouped(rulings.len()));
+    let mut page = blocks::title(TITLE, worst.map(|grade| (tally.as_str(), grade)));
+
+    let mut facts = vec![counted(findings.len(), "sample")];
+    facts.extend((!failures.is_empty()).then(|| format!("{} failed", counted(failures.len(), "file"))));
+    facts.push(format!(
+        "{} by hand",
+        counted(findings.iter().map(|one| one.cover.sample.corrections.count()).sum(), "correction")
+    ));
+    let details: Vec<_> = findings.iter().map(|one| one.cover.sample.details.filled()).collect();
+    let shared = details.first().into_iter().flatten().filter(|detail| details.iter().all(|own| own.contains(detail)));
+    facts.extend(shared.map(|(title, text)| format!("{title}: {text}")));
+    page.extend([blocks::byline(facts), samples(findings), outside_limits(findings), failed_files(results)].concat());
+
+    if let Some(pooled) = &results.pooled {
+        page.extend([blocks::heading("All samples pooled"), sample::figures(pooled, results.recipe.display.unit)]);
+        page.extend(sample::distributions(pooled, results.recipe.display.unit));
+    }
+    page.extend(results.warning.iter().flat_map(|warning| blocks::paragraph(&warning.to_string(), WARNING)));
+    Some(Chapter { name: "Summary".into(), blocks: page })
+}
+
+fn samples(findings: &[Findings]) -> Vec<Block> {
+    let has_gas = findings.iter().any(|one| one.summary.as_ref().is_some_and(|summary| summary.gas_fraction.is_some()));
+    let row = |one: &Findings| -> Option<Vec<Cell>> {
+        let summary = one.summary.as_ref()?;
+        let wording = Wording::new(summary, one.cover.recipe.display.unit);
+        let length = |length: Option<f64>| length.map(|length| wording.measure.text(length));
+        let last = if has_gas {
+            summary.gas_fraction.map(|share| format!("{} vol-%", significant(100.0 * share, 3)))
+        } else {
+            length(summary.dv90)
+        };
+        let cells =
+            [Some(one.cover.sample.name()), Some(wording.count()), length(summary.d32), wording.d32_interval(), last];
+        let verdict = match (Ruling::of(&one.judgements), one.warnings.len() + summary.warnings.len()) {
+            (Some(ruling), _) => (ruling.name().to_owned(), graded(ruling.grade)),
+            (None, 0) => (String::new(), TEXT),
+            (None, warnings) => (counted(warnings, "warning"), WARNING),
+        };
+        Some(cells.into_iter().map(|text| (text.unwrap_or("–".into()), TEXT)).chain([verdict]).collect())
+    };
+    let is_judged = findings.iter().any(|one| !one.judgements.is_empty());
+    let titles = [
+        "Sample",
+        "Count",
+        "D[3,2]",
+        "95% interval",
+        if has_gas { "Gas fraction" } else { "Dv90" },
+        if is_judged { "Verdict" } else { "Notes" },
+    ];
+    let columns = [(0.27, Left), (0.15, Right), (0.12, Right), (0.19, Right), (0.12, Right), (0.15, Right)];
+    [vec![blocks::heading("Samples")], blocks::table(&titles, &columns, findings.iter().filter_map(row))].concat()
+}
+
+/// A heading over two columns, or nothing if there are no rows.
+fn list(heading: &str, titles: [&str; 2], rows: Vec<[String; 2]>) -> Vec<Block> {
+    if rows.is_empty() {
+        return Vec::new();
+    }
+    let rows = rows.into_iter().map(|cells| cells.map(|text| (text, TEXT)).into());
+    [vec![blocks::heading(heading)], blocks::table(&titles, &[(0.27, Left), (0.73, Left)], rows)].concat()
+}
+
+fn outside_limits(findings: &[Findings]) -> Vec<Block> {
+    let rows = findings.iter().map(|one| [one.cover.sample.name(), objections(&one.judgements).join("\n")]);
+    list("Limits that are not clearly met", ["Sample", "Limit"], rows.filter(|[_, text]| !text.is_empty()).collect())
+}
+
+fn failed_files(results: &Results) -> Vec<Block> {
+    let name = |path: &str| {
+        std::path::Path::new(path).file_name().map_or(path.to_owned(), |name| name.to_string_lossy().into_owned())
+    };
+    let rows = results
+        .failures
+        .iter()
+        .map(|problem| [name(&problem.subject), format!("Not measured, because {}.", problem.cause)]);
+    list("Failed files", ["File", "Cause"], rows.collect())
+}
+
+pub fn comparison(results: &Results) -> Option<Chapter> {
+    let compared = results.worth_comparing()?;
+    let (mut page, count) = (blocks::title("Comparison", None), compared.sets().len());
+    page.extend([Basis::Number, Basis::Volume].map(|basis| blocks::charts(&[&compared.chart(0..count, basis)], 180.0)));
+    if count > SET_RGB.len() {
+        page.extend(blocks::paragraph(&format!("The curves are of the first {} of {count}.", SET_RGB.len()), SMALL));
+    }
+    let rows = (0..count).map(|place| compared.cells(place).map(|text| (text, TEXT)).into());
+    let columns = [(0.19, Left), (0.08, Right), (0.14, Right), (0.16, Right), (0.16, Right), (0.27, Right)];
+    page.extend(
+        [
+            vec![Block::gap(12.0)],
+            blocks::table(&COMPARISON_TITLES, &columns, rows),
+            vec![Block::gap(6.0)],
+            blocks::paragraph(COMPARISON_REMARK, SMALL),
+        ]
+        .concat(),
+    );
+    Some(Chapter { name: "Comparison".into(), blocks: page })
+}
+
+pub fn method(results: &Results) -> Chapter {
+    let mut page = [
+        blocks::title("Method", None),
+        blocks::paragraph(DEFINITIONS, WEAK),
+        vec![blocks::heading("Recipe")],
+        blocks::facts(recipe_facts(results.recipe)),
+    ]
+    .concat();
+    for findings in results.findings {
+        let mut facts = blocks::facts(sample_facts(findings));
+        facts.iter_mut().rev().skip(1).for_each(|line| line.keeps_with_next = true);
+        page.extend([blocks::heading(&findings.cover.sample.name())].into_iter().chain(facts));
+    }
+    Chapter { name: "Method".into(), blocks: page }
+}

@@ -1,0 +1,115 @@
+//! A sample's own pages.
+
+use super::blocks::{self, Block, SMALL, TEXT, WARNING, graded};
+use super::{Chapter, HEIGHT};
+use crate::analysis::{Basis, Ruling, Summary};
+use crate::export::method::{JUDGEMENT_TITLES, judgement_cells, scale_text};
+use crate::export::svg::{Align, Drawing};
+use crate::export::{Bins, Line, Wording, over_time, release_lines, speeds, track_lines};
+use crate::model::{Unit, counted, significant};
+use crate::study::Findings;
+
+/// The picture takes the room that the page has left, within these heights.
+const PICTURE_HEIGHTS: [f32; 2] = [190.0, 380.0];
+const CHART_HEIGHT: f32 = 112.0;
+
+pub fn chapter(findings: &Findings, exhibit: Option<&Drawing>) -> Chapter {
+    let (cover, ruling) = (&findings.cover, Ruling::of(&findings.judgements));
+    let (summary, unit) = (findings.summary.as_ref().unwrap_or_else(|| cover.summary()), cover.recipe.display.unit);
+    let mut above = blocks::title(&cover.sample.name(), ruling.map(|ruling| (ruling.name(), ruling.grade)));
+    let facts = [
+        ("Scale".to_owned(), scale_text(findings)),
+        ("Corrections".to_owned(), format!("{} by hand", cover.sample.corrections.count())),
+    ];
+    let facts = cover.sample.details.filled().into_iter().chain(facts).map(|(title, text)| format!("{title}: {text}"));
+    above.extend(blocks::byline(facts));
+    above.push(figures(summary, unit));
+    above.extend(limits(findings));
+    let of_files = findings.warnings.iter().map(|warning| format!("Note that {}.", warning.cause));
+    let warnings =
+        of_files.chain(summary.warnings.iter().map(|caution| format!("{}. {}", caution.title, caution.advice)));
+    above.extend(warnings.flat_map(|warning| blocks::paragraph(&warning, WARNING)));
+
+    let below = [distributions(summary, unit), statistics(Wording::new(summary, unit).groups())].concat();
+    let room = HEIGHT - 1.0 - above.iter().chain(&below).map(|block| block.height).sum::<f32>();
+    let picture = match exhibit {
+        Some(drawing) => vec![blocks::picture(drawing, room.clamp(PICTURE_HEIGHTS[0], PICTURE_HEIGHTS[1]))],
+        None => blocks::paragraph(
+            "The picture is not shown: its file is missing, or has changed since it was measured.",
+            WARNING,
+        ),
+    };
+    Chapter { name: cover.sample.name(), blocks: [above, picture, below, course(findings)].concat() }
+}
+
+pub fn figures(summary: &Summary, unit: Unit) -> Block {
+    let wording = Wording::new(summary, unit);
+    let length = |length: Option<f64>| length.map_or("–".into(), |length| wording.measure.text(length));
+    let (amount, value, remark) = match (summary.gas_fraction, summary.count_per_mm2) {
+        (Some(share), _) => {
+            ("Gas fraction", format!("{} vol-%", significant(100.0 * share, 3)), "of the volume in view")
+        }
+        (None, Some(density)) => ("Per mm²", significant(density, 4), "of the measured area"),
+        (None, None) => ("Dn50", length(summary.dn50), "half the bubbles are smaller"),
+    };
+    blocks::figures(&[
+        ["Count".into(), wording.count(), format!("95%: {}", wording.count_interval())],
+        [
+            "Sauter mean, D[3,2]".into(),
+            length(summary.d32),
+            wording.d32_interval().map(|range| format!("95%: {range}")).unwrap_or_default(),
+        ],
+        ["Dv50".into(), length(summary.dv50), "half the gas is in smaller ones".into()],
+        [amount.into(), value, remark.into()],
+    ])
+}
+
+fn limits(findings: &Findings) -> Vec<Block> {
+    if findings.judgements.is_empty() {
+        return Vec::new();
+    }
+    let rows = findings
+        .judgements
+        .iter()
+        .map(|one| judgement_cells(one).into_iter().zip([TEXT, TEXT, TEXT, graded(one.verdict)]).collect());
+    let columns = [0.31, 0.13, 0.2, 0.36].map(|share| (share, Align::Left));
+    [blocks::table(&JUDGEMENT_TITLES, &columns, rows), vec![Block::gap(4.0)]].concat()
+}
+
+pub fn distributions(summary: &Summary, unit: Unit) -> Vec<Block> {
+    let charts = [Basis::Number, Basis::Volume].map(|basis| Bins::new(summary, unit, basis, false).histogram());
+    Vec::from_iter((summary.count > 0).then(|| blocks::charts(&charts.each_ref(), CHART_HEIGHT)))
+}
+
+/// What is unknown is left out.
+fn statistics(groups: Vec<(&'static str, Vec<Line>)>) -> Vec<Block> {
+    let known = |lines: Vec<Line>| {
+        lines.into_iter().filter(Line::is_known).map(|line| [line.name, line.value]).collect::<Vec<_>>()
+    };
+    let groups = groups.into_iter().map(|(title, lines)| (title, known(lines))).filter(|(_, lines)| !lines.is_empty());
+    blocks::groups(&groups.collect::<Vec<_>>())
+}
+
+/// A clip's curves and tracks.
+fn course(findings: &Findings) -> Vec<Block> {
+    if !findings.cover.found.is_clip() {
+        return Vec::new();
+    }
+    let [count, size, gas] = &over_time(findings);
+    let mut course = vec![blocks::heading(&format!("Over time, in {}", counted(findings.moments.len(), "frame")))];
+    course.push(blocks::joined([blocks::charts(&[count, size], CHART_HEIGHT), blocks::charts(&[gas], CHART_HEIGHT)]));
+    if let Some(release) = &findings.release {
+        course.extend(statistics(vec![("Air release", release_lines(release))]));
+        course.extend(blocks::paragraph("The optical time is no ASTM D3427 or ISO 9120 result.", SMALL));
+    }
+    if let Some(tracking) = &findings.tracking {
+        let mut groups = Wording::new(&tracking.summary, findings.cover.recipe.display.unit).groups();
+        groups.insert(2, ("Motion", track_lines(findings, tracking)));
+        course.extend([
+            blocks::heading("Tracks: each bubble once"),
+            blocks::charts(&[&speeds(findings, tracking)], CHART_HEIGHT),
+        ]);
+        course.extend(statistics(groups));
+    }
+    course
+}

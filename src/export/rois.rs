@@ -1,0 +1,73 @@
+//! An ImageJ ROI set: a ZIP with an ellipse for each row of the table of bubbles, named by its `id`.
+
+use std::f32::consts::TAU;
+use std::io::{self, Write};
+
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::row::each_frame;
+use crate::model::Outline;
+use crate::study::Findings;
+
+const VERSION: u16 = 228;
+const FREEHAND: u8 = 7;
+const ELLIPSE: u16 = 3;
+const SUB_PIXEL: u16 = 128;
+const HEADER_BYTES: usize = 64;
+const CORNERS: usize = 72;
+
+pub fn write_rois(out: &mut dyn Write, findings: &Findings) -> io::Result<()> {
+    let mut set = ZipWriter::new_stream(out);
+    each_frame(findings, |frame| {
+        // A stack's slices count from 1, and 0 means all of them.
+        let slice = if frame.found.is_clip() { frame.frame + 1 } else { 0 };
+        for (index, candidate) in frame.selection.rows() {
+            let cut = if candidate.weight > 0.0 { "" } else { "-cut" };
+            let name = if slice > 0 {
+                format!("slice-{slice}-bubble-{}{cut}.roi", index + 1)
+            } else {
+                format!("bubble-{}{cut}.roi", index + 1)
+            };
+            set.start_file(name, SimpleFileOptions::default())?;
+            set.write_all(&roi(&candidate.bubble.outline, slice as u32))?;
+        }
+        Ok(())
+    })?;
+    Ok(set.finish().map(drop)?)
+}
+
+/// ImageJ's pixels have their centres at halves, as ours do. It draws the ellipse from the header, and other readers from the corners.
+fn roi(outline: &Outline, slice: u32) -> Vec<u8> {
+    let corners: [_; CORNERS] = std::array::from_fn(|corner| {
+        let (sin, cos) = (corner as f32 * TAU / CORNERS as f32).sin_cos();
+        outline.point(cos, sin)
+    });
+    let [across, down] = outline.reach();
+    let bounds @ [top, left, ..] = [
+        (outline.y - down).floor(),
+        (outline.x - across).floor(),
+        (outline.y + down).ceil(),
+        (outline.x + across).ceil(),
+    ];
+    let short = |value: f32| (value.round() as i32 as u16).to_be_bytes();
+    let (sin, cos) = outline.angle_degrees().to_radians().sin_cos();
+    let tips = [outline.point(-cos, -sin), outline.point(cos, sin)];
+
+    let mut bytes = vec![0; HEADER_BYTES];
+    let mut put = |at: usize, field: &[u8]| bytes[at..at + field.len()].copy_from_slice(field);
+    put(0, b"Iout");
+    put(4, &VERSION.to_be_bytes());
+    put(6, &[FREEHAND]);
+    put(8, bounds.map(short).as_flattened());
+    put(16, &(CORNERS as u16).to_be_bytes());
+    put(18, tips.map(|tip| tip.map(f32::to_be_bytes)).as_flattened().as_flattened());
+    put(48, [ELLIPSE, SUB_PIXEL].map(u16::to_be_bytes).as_flattened());
+    put(52, &outline.roundness().to_be_bytes());
+    put(56, &slice.to_be_bytes());
+    bytes.extend(
+        [0, 1].iter().flat_map(|&axis| corners.map(|corner| short(corner[axis] - [left, top][axis]))).flatten(),
+    );
+    bytes.extend([0, 1].iter().flat_map(|&axis| corners.map(|corner| corner[axis].to_be_bytes())).flatten());
+    bytes
+}

@@ -1,0 +1,95 @@
+//! The files that cover all samples. They are opened before the work starts, so a wrong one costs no time.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::slice::from_ref;
+
+use super::csv::CsvTable;
+use super::pdf::{Exhibits, write_pdf};
+use super::plan::{Output, Plan};
+use super::results::Results;
+use super::row::{bubble_table, each_frame};
+use super::table::Table;
+use super::target::{Stop, Target, is_stdout};
+use super::{frame_table, json, summary_table, track_table, xlsx};
+use crate::study::{Inputs, Measurement};
+
+pub(super) struct SharedFiles<'a> {
+    plan: &'a Plan,
+    /// The table of bubbles, and whether any frame has come.
+    streamed: Option<(&'a Path, CsvTable<Target>, bool)>,
+    opened: BTreeMap<Output, Target>,
+}
+
+impl<'a> SharedFiles<'a> {
+    pub fn open(plan: &'a Plan, inputs: &Inputs) -> Result<Self, Stop> {
+        let mut files = Self { plan, streamed: None, opened: BTreeMap::new() };
+        if let Some(path) = plan.streamed_rows() {
+            let table =
+                CsvTable::new(Target::open(path, inputs)?, &bubble_table(&[]).names, plan.dialect, is_stdout(path));
+            files.streamed = Some((path, table.map_err(|error| Stop::writing(path, &error))?, false));
+        }
+        for (output, path) in files.at_the_end() {
+            files.opened.insert(output, Target::open(path, inputs)?);
+        }
+        Ok(files)
+    }
+
+    /// Those that are written from the findings.
+    pub fn at_the_end(&self) -> Vec<(Output, &'a Path)> {
+        let is_shared = |output: Output| !output.is_folder() && !matches!(output, Output::Study | Output::Recipe);
+        let outputs = self.plan.outputs.iter().map(|(output, path)| (*output, path.as_path()));
+        outputs
+            .filter(|&(output, _)| {
+                is_shared(output) && (output != Output::Bubbles || self.plan.streamed_rows().is_none())
+            })
+            .collect()
+    }
+
+    pub fn add_rows(&mut self, frames: &[Measurement]) -> Result<(), Stop> {
+        let Some((path, table, has_frames)) = self.streamed.as_mut().filter(|_| !frames.is_empty()) else {
+            return Ok(());
+        };
+        *has_frames = true;
+        table.add(bubble_table(frames)).map_err(|error| Stop::writing(path, &error))
+    }
+
+    pub fn finish_rows(&mut self) -> Result<(), Stop> {
+        // A table with no rows would say "no bubbles" of files that all failed.
+        let Some((path, table, true)) = self.streamed.take_if(|_| !self.plan.repeats) else { return Ok(()) };
+        table.finish().and_then(Target::commit).map_err(|error| Stop::writing(path, &error))
+    }
+
+    /// `progress` hears the share of a report that is done, and can stop it.
+    pub fn write(
+        &mut self,
+        (output, path): (Output, &Path),
+        (results, exhibits): (&Results, &Exhibits),
+        inputs: &Inputs,
+        mut progress: impl FnMut(f32) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let mut target = self.opened.remove(&output).map_or_else(|| Target::open(path, inputs), Ok)?;
+        let (findings, dialect) = (results.findings, self.plan.dialect);
+        let mut csv = |table: Table| CsvTable::new(&mut target, &table.names, dialect, is_stdout(path))?.add(table);
+        let written = match output {
+            Output::Json => json::write_json(&mut target, results),
+            _ if findings.is_empty() => return Ok(()),
+            Output::Pdf => write_pdf(&mut target, results, exhibits, |share| {
+                progress(share).map_err(|_| io::ErrorKind::BrokenPipe.into())
+            }),
+            Output::Xlsx => xlsx::write_xlsx(&mut target, results),
+            Output::Frames => csv(frame_table(findings)),
+            Output::Tracks => csv(track_table(findings)),
+            Output::Summary => csv(summary_table(findings, results.failures)),
+            Output::Comparison => match results.compared() {
+                Some(compared) => csv(compared.table()),
+                None => return results.warning.clone().map_or(Ok(()), |why| Err(why.into())),
+            },
+            _ => CsvTable::new(&mut target, &bubble_table(&[]).names, dialect, false).and_then(|mut table| {
+                findings.iter().try_for_each(|one| each_frame(one, |frame| table.add(bubble_table(from_ref(frame)))))
+            }),
+        };
+        written.and_then(|()| target.commit()).map_err(|error| Stop::writing(path, &error))
+    }
+}

@@ -1,0 +1,181 @@
+//! Runs a study or a JSON result again, and says whether it is the same, and if not, why.
+
+mod differences;
+mod result_file;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::results::Results;
+use super::target::Stop;
+use crate::detect::{Detector, detector_id};
+use crate::model::{Problem, Recipe};
+use crate::source::{self, Kind};
+use crate::study::{self, Batch, Detected, Event, Findings, InputFault, Loader, Measurement, Sample, Study};
+use differences::{Pairing, Tolerance};
+
+/// A file has the last of its samples' in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finding {
+    Same,
+    Differs,
+    OtherDetector,
+    InputChanged,
+}
+
+impl Finding {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Differs => "differs",
+            Self::OtherDetector => "other detector",
+            Self::InputChanged => "input changed",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    pub source: String,
+    pub result: Finding,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Verification {
+    pub result: Finding,
+    pub checks: Vec<Check>,
+}
+
+/// What was found of one sample, and why.
+type Outcome = (Finding, String);
+/// Hears the share of the samples that is done, before each frame, and can stop the work.
+type Progress<'a> = &'a mut dyn FnMut(f32) -> Result<(), Stop>;
+
+pub fn verify(path: &Path, detector: &mut Detector, progress: Progress) -> Result<Verification, Stop> {
+    let checks = match source::kind_of(path) {
+        Kind::Study => of_study(&study::open_study(path)?, detector, progress)?,
+        _ => of_result(path, detector, progress)?,
+    };
+    let result = checks.iter().map(|check| check.result).max();
+    Ok(Verification {
+        result: result
+            .ok_or_else(|| Problem::file(path, "it holds no results", "Measure its samples, and save it again"))?,
+        checks,
+    })
+}
+
+fn check(path: &Path, (result, reason): Outcome) -> Check {
+    Check { source: path.to_string_lossy().into_owned(), result, reason }
+}
+
+/// Why running it again could prove nothing.
+fn obstacle(sample: &Sample) -> Option<Outcome> {
+    let found = sample.found.as_ref()?;
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    match InputFault::of(&sample.path, found) {
+        Some(InputFault::Missing(path)) => {
+            Some((Finding::InputChanged, format!("{} is missing or cannot be read", name(&path))))
+        }
+        Some(InputFault::Changed(path)) => {
+            Some((Finding::InputChanged, format!("{} is not the file that was measured", name(&path))))
+        }
+        None if found.detector == detector_id() => None,
+        None => Some((
+            Finding::OtherDetector,
+            format!("it was measured by {}, and this version has {}", found.detector, detector_id()),
+        )),
+    }
+}
+
+fn of_study(study: &Study, detector: &mut Detector, progress: Progress) -> Result<Vec<Check>, Stop> {
+    let (mut checks, mut loader) = (Vec::new(), Loader::default());
+    for (place, sample) in study.samples.iter().enumerate().filter(|(_, sample)| sample.found.is_some()) {
+        let mut progress = |share: f32| progress((place as f32 + share) / study.samples.len() as f32);
+        progress(0.0)?;
+        let outcome = obstacle(sample)
+            .map_or_else(|| detect_again(sample, &study.recipe, &mut loader, detector, &mut progress), Ok)?;
+        checks.push(check(&sample.path, outcome));
+    }
+    Ok(checks)
+}
+
+/// A study stores candidates, from which all its figures follow.
+fn detect_again(
+    sample: &Arc<Sample>,
+    recipe: &Recipe,
+    loader: &mut Loader,
+    detector: &mut Detector,
+    progress: Progress,
+) -> Result<Outcome, Stop> {
+    let stored = sample.found.clone().unwrap_or_default();
+    let mut opened = loader.open(&sample.path, &stored.preparation, None)?;
+    if (opened.found.frame_size, &opened.found.scale, &opened.found.reel.times)
+        != (stored.frame_size, &stored.scale, &stored.reel.times)
+    {
+        return Ok((Finding::Differs, "its size, scale or times are not those of its file".into()));
+    }
+    let (frames, mut pairing, mut is_exact) = (sample.frames.numbers(), Pairing::default(), true);
+    for (place, &frame) in frames.iter().enumerate() {
+        progress(place as f32 / frames.len() as f32)?;
+        let Some(Ok(before)) = sample.frames.get(frame) else { continue };
+        let bubbles = detector.detect(opened.load(frame)?.job)?.bubbles;
+        if before.engine == detector.engine_name() && before.bubbles != bubbles {
+            return Ok((
+                Finding::Differs,
+                format!("the same engine finds other candidates in frame {frame} than are stored"),
+            ));
+        }
+        is_exact &= before.bubbles == bubbles;
+        let circles = |detected| {
+            let measurement = Measurement::of(sample, recipe, (frame, detected), None)?;
+            Ok::<Vec<_>, Problem>(
+                measurement.selection.rows().map(|(_, one)| differences::circle(frame, &one.bubble.outline)).collect(),
+            )
+        };
+        pairing.add(&circles(before)?, &circles(Arc::new(Detected { bubbles, ..Detected::default() }))?);
+    }
+    Ok(if is_exact { (Finding::Same, "exactly".into()) } else { pairing.outcome() })
+}
+
+fn of_result(path: &Path, detector: &mut Detector, progress: Progress) -> Result<Vec<Check>, Stop> {
+    let (stored, mut study) = result_file::read(path)?;
+    let obstacles: Vec<_> = study.samples.iter().map(|sample| (sample.path.clone(), obstacle(sample))).collect();
+    let mut is_clear = obstacles.iter().map(|(_, obstacle)| obstacle.is_none());
+    study.samples.retain(|_| is_clear.next() == Some(true));
+    study.samples_mut().for_each(|sample| sample.start_afresh(None));
+
+    let mut findings = Vec::new();
+    Batch::new(&study).run(detector, |sample, event| {
+        if let Event::Closed(outcome) = event {
+            findings.push(outcome.and_then(|()| Findings::of(sample, &study.recipe))?);
+        }
+        progress(findings.len() as f32 / study.samples.len() as f32)
+    })?;
+    let (mut text, reference) = (Vec::new(), result_file::reference(&stored));
+    super::json::write_json(&mut text, &Results::new(&study.recipe, &findings, &[], reference))
+        .map_err(|error| Stop::writing(path, &error))?;
+    // Through text, as the stored one came, so that both are rounded alike.
+    let fresh: Value = serde_json::from_slice(&text).map_err(|error| Stop::writing(path, &error.into()))?;
+
+    let (mut fresh_places, mut loosest) = (0.., Tolerance::Exact);
+    let mut checks = Vec::new();
+    for (place, (source, obstacle)) in obstacles.into_iter().enumerate() {
+        let compare = || {
+            let (outcome, tolerance) =
+                differences::of_samples(&stored["samples"][place], &fresh["samples"][fresh_places.next().unwrap_or(0)]);
+            loosest = loosest.max(tolerance);
+            outcome
+        };
+        checks.push(check(&source, obstacle.unwrap_or_else(compare)));
+    }
+    if checks.iter().all(|check| check.result == Finding::Same) {
+        let difference = differences::first(&stored, &fresh, &["summary", "verdict", "comparison"], loosest);
+        checks.extend(difference.filter(|_| !checks.is_empty()).map(|reason| check(path, (Finding::Differs, reason))));
+    }
+    Ok(checks)
+}

@@ -1,0 +1,116 @@
+//! Reads a JSON result back into the study that made it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::model::{Clip, Correction, Details, Patch, Problem, Recipe, Scale};
+use crate::source;
+use crate::study::{self, Found, Sample, Study};
+
+/// About 400,000 bubbles, which take ten times as much memory.
+const MOST_MEBIBYTES: u64 = 256;
+
+#[derive(Deserialize)]
+struct Document {
+    folder: Option<PathBuf>,
+    settings: Recipe,
+    samples: Vec<StoredSample>,
+}
+
+#[derive(Deserialize)]
+struct StoredSample {
+    source: PathBuf,
+    sha256: String,
+    details: Details,
+    scale: Option<Scale>,
+    region: Vec<Patch>,
+    background: Option<PathBuf>,
+    background_sha256: Option<String>,
+    clip: Option<StoredClip>,
+    detector: String,
+    frames: Vec<StoredFrame>,
+    corrections: Vec<StoredCorrection>,
+}
+
+#[derive(Deserialize)]
+struct StoredClip {
+    settings: Clip,
+}
+
+#[derive(Deserialize)]
+struct StoredFrame {
+    frame: usize,
+}
+
+#[derive(Deserialize)]
+struct StoredCorrection {
+    frame: usize,
+    stored: Correction,
+}
+
+/// Each sample knows what it was found in and by, but holds no candidates.
+pub fn read(path: &Path) -> Result<(Value, Study), Problem> {
+    let refuse = |error: serde_json::Error| {
+        Problem::file(
+            path,
+            format!("it is no study and no JSON result ({:.200})", error.to_string()),
+            "Choose a file that Bubblescope saved or exported",
+        )
+    };
+    let value: Value = serde_json::from_str(&source::read_text(path, MOST_MEBIBYTES)?).map_err(refuse)?;
+    let Document { folder, settings: recipe, samples } = Document::deserialize(&value).map_err(refuse)?;
+    let file = study::absolute(path);
+    let here = file.parent().unwrap_or(&file);
+    // It may have been moved or copied together with its inputs, or lie in a folder of results beside them.
+    let find = |stored: &Path| {
+        let name = stored.file_name().unwrap_or_default();
+        let places = [
+            here.join(stored),
+            folder.as_deref().unwrap_or(here).join(stored),
+            stored.to_owned(),
+            here.join(name),
+            here.with_file_name(name),
+        ];
+        places.into_iter().find(|place| source::file_of(place).exists()).unwrap_or_else(|| stored.to_owned())
+    };
+    let samples = samples.into_iter().map(|stored| Arc::new(sample(stored, &recipe).with_paths(find))).collect();
+    Ok((value, Study { recipe, samples }))
+}
+
+fn sample(stored: StoredSample, recipe: &Recipe) -> Sample {
+    let StoredSample {
+        source,
+        sha256,
+        details,
+        scale,
+        region,
+        background,
+        background_sha256,
+        clip,
+        detector,
+        frames,
+        corrections,
+    } = stored;
+    let (number, clip) =
+        (frames.first().map_or(0, |first| first.frame), clip.map(|clip| clip.settings).unwrap_or_default());
+    let mut sample = Sample { number, details, scale, region, background, clip, ..Sample::new(source) };
+    for StoredCorrection { frame, stored } in corrections {
+        sample.corrections.edit(frame, |corrections| corrections.push(stored));
+    }
+    sample.found = Some(Arc::new(Found {
+        sha256,
+        preparation: sample.preparation(recipe),
+        background_sha256,
+        detector,
+        ..Found::default()
+    }));
+    sample
+}
+
+/// The name of the set that the others were compared with.
+pub fn reference(document: &Value) -> Option<&str> {
+    document["comparison"].as_array()?.iter().find(|set| set["is_reference"] == true)?["name"].as_str()
+}

@@ -1,0 +1,235 @@
+//! A pass/fail limit, as in `d32 <= 200 um` or `class_count(100 um..) <= 5`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Length, Unit, parse_duration, parse_number};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Statistic {
+    Count,
+    CountPerMm2,
+    MeanDiameter,
+    D32,
+    D43,
+    Dn10,
+    Dn50,
+    Dn90,
+    Dv10,
+    Dv50,
+    Dv90,
+    Span,
+    CoveredArea,
+    GasFraction,
+    ClassCount,
+    ClassNumberShare,
+    ClassVolumeShare,
+    HalfLife,
+    TimeToLevel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bound {
+    Number(f64),
+    Length(Length),
+    Percent(f64),
+    Seconds(f64),
+}
+
+impl Statistic {
+    /// Each with its key in recipes, its name, and a typical bound, which is of the kind that it takes.
+    const TABLE: [(Self, &str, &str, Bound); 19] = {
+        const SIZE: Bound = Bound::Length(Length { value: 200.0, unit: Unit::Um });
+        [
+            (Self::Count, "count", "Count", Bound::Number(500.0)),
+            (Self::CountPerMm2, "count_per_mm2", "Count per mm²", Bound::Number(10.0)),
+            (Self::MeanDiameter, "mean_diameter", "D[1,0]", SIZE),
+            (Self::D32, "d32", "D[3,2]", SIZE),
+            (Self::D43, "d43", "D[4,3]", SIZE),
+            (Self::Dn10, "dn10", "Dn10", SIZE),
+            (Self::Dn50, "dn50", "Dn50", SIZE),
+            (Self::Dn90, "dn90", "Dn90", SIZE),
+            (Self::Dv10, "dv10", "Dv10", SIZE),
+            (Self::Dv50, "dv50", "Dv50", SIZE),
+            (Self::Dv90, "dv90", "Dv90", SIZE),
+            (Self::Span, "span", "Span", Bound::Number(1.5)),
+            (Self::CoveredArea, "covered_area", "Covered area", Bound::Percent(10.0)),
+            (Self::GasFraction, "gas_fraction", "Gas fraction", Bound::Percent(0.2)),
+            (Self::ClassCount, "class_count", "Class count", Bound::Number(10.0)),
+            (Self::ClassNumberShare, "class_number_share", "Class share by number", Bound::Percent(10.0)),
+            (Self::ClassVolumeShare, "class_volume_share", "Class share by volume", Bound::Percent(10.0)),
+            (Self::HalfLife, "half_life", "Half-life", Bound::Seconds(60.0)),
+            (Self::TimeToLevel, "time_to_level", "Optical time", Bound::Seconds(300.0)),
+        ]
+    };
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::TABLE.into_iter().map(|(statistic, ..)| statistic)
+    }
+
+    fn key(self) -> &'static str {
+        Self::TABLE[self as usize].1
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::TABLE[self as usize].2
+    }
+
+    pub fn typical_bound(self) -> Bound {
+        Self::TABLE[self as usize].3
+    }
+
+    pub fn is_of_a_class(self) -> bool {
+        matches!(self, Self::ClassCount | Self::ClassNumberShare | Self::ClassVolumeShare)
+    }
+
+    /// A length with no unit is in `bare_unit`.
+    pub fn read_bound(self, text: &str, bare_unit: Unit) -> Result<Bound, String> {
+        let amount = |text| parse_number(text).filter(|number| (0.0..1e12).contains(number));
+        match self.typical_bound() {
+            Bound::Length(_) => Length::parse(text, bare_unit).map(Bound::Length),
+            Bound::Seconds(_) => parse_duration(text).map(Bound::Seconds),
+            Bound::Number(_) => amount(text).map(Bound::Number).ok_or("give a number of 0 or more".into()),
+            Bound::Percent(_) => {
+                let number = text.trim().strip_suffix('%').map(|rest| rest.trim_end_matches(['v', 'o', 'l', '-']));
+                number.and_then(amount).map(Bound::Percent).ok_or("give a percentage with its sign, as in 0.5%".into())
+            }
+        }
+    }
+}
+
+impl Bound {
+    pub fn value(self) -> f64 {
+        match self {
+            Self::Number(value) | Self::Length(Length { value, .. }) | Self::Percent(value) | Self::Seconds(value) => {
+                value
+            }
+        }
+    }
+
+    /// What follows a number.
+    pub fn suffix(self) -> String {
+        match self {
+            Self::Number(_) => String::new(),
+            Self::Length(length) => format!(" {}", length.unit.symbol()),
+            Self::Percent(_) => "%".into(),
+            Self::Seconds(_) => " s".into(),
+        }
+    }
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}{}", self.value(), self.suffix())
+    }
+}
+
+/// A value equal to its bound passes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Criterion {
+    pub statistic: Statistic,
+    /// For a statistic of a class: from the first diameter to below the second.
+    pub class: [Option<Length>; 2],
+    pub is_maximum: bool,
+    pub bound: Bound,
+}
+
+impl Criterion {
+    /// As a report shows it.
+    pub fn describe(&self) -> String {
+        let class = match self.class {
+            [None, None] => String::new(),
+            [Some(from), None] => format!(", {from} and up"),
+            [None, Some(below)] => format!(", under {below}"),
+            [Some(from), Some(below)] => format!(", {from} to {below}"),
+        };
+        format!("{}{class} {} {}", self.statistic.name(), if self.is_maximum { '≤' } else { '≥' }, self.bound)
+    }
+
+    pub fn has_empty_class(&self) -> bool {
+        let [from, below] =
+            self.class.map(|end| end.map(|end| (end.unit == Unit::Px, end.in_um().unwrap_or(end.value))));
+        from.zip(below).is_some_and(|(from, below)| from.0 == below.0 && from.1 >= below.1)
+    }
+}
+
+impl FromStr for Criterion {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let signs = [("<=", true), ("≤", true), (">=", false), ("≥", false)];
+        let sides = signs.into_iter().find_map(|(sign, is_maximum)| Some((text.split_once(sign)?, is_maximum)));
+        let ((subject, bound), is_maximum) = sides.ok_or("a limit needs <= or >=, as in \"d32 <= 200 um\"")?;
+        let (key, class) = subject.trim().trim_end_matches(')').split_once('(').unwrap_or((subject, ""));
+        let statistic =
+            Statistic::all().find(|known| known.key().eq_ignore_ascii_case(key.trim())).ok_or_else(|| {
+                format!(
+                    "{:.30?} is none of {}",
+                    key.trim(),
+                    Statistic::all().map(Statistic::key).collect::<Vec<_>>().join(", ")
+                )
+            })?;
+        let end = |text: &str, unit| (!text.trim().is_empty()).then(|| Length::parse(text, unit)).transpose();
+        let class = match class.split_once("..") {
+            Some((from, below)) if statistic.is_of_a_class() => {
+                let below = end(below, Unit::Px)?;
+                [end(from, below.map_or(Unit::Px, |below| below.unit))?, below]
+            }
+            None if class.is_empty() && !statistic.is_of_a_class() => [None; 2],
+            _ => return Err("a class, and only a class, has a range, as in \"class_count(50..100 um) <= 5\"".into()),
+        };
+        let criterion = Self { statistic, class, is_maximum, bound: statistic.read_bound(bound, Unit::Px)? };
+        if criterion.has_empty_class() { Err("the class's diameters must rise".into()) } else { Ok(criterion) }
+    }
+}
+
+impl TryFrom<String> for Criterion {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Criterion> for String {
+    fn from(Criterion { statistic, class, is_maximum, bound }: Criterion) -> Self {
+        let ends = class.map(|end| end.map(|end| end.to_string()).unwrap_or_default()).join("..");
+        let class = if statistic.is_of_a_class() { format!("({ends})") } else { Self::new() };
+        format!("{}{class} {} {bound}", statistic.key(), if is_maximum { "<=" } else { ">=" }).replace('µ', "u")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_statistic_is_read_back_as_it_was_written() {
+        for (place, statistic) in Statistic::all().enumerate() {
+            let class = [Length::new(0.5, Unit::Mm).filter(|_| statistic.is_of_a_class()), None];
+            let criterion =
+                Criterion { statistic, class, is_maximum: place % 2 == 0, bound: statistic.typical_bound() };
+            assert_eq!((statistic as usize, String::from(criterion).parse()), (place, Ok(criterion)));
+        }
+    }
+
+    #[test]
+    fn limits_are_read_as_people_write_them() {
+        let read = |text: &str| text.parse().map(|criterion: Criterion| criterion.describe());
+        assert_eq!(read("Class_Count (50..100µm) ≤ 5").unwrap(), "Class count, 50 µm to 100 µm ≤ 5");
+        assert_eq!(read("gas_fraction>=0,2 vol-%").unwrap(), "Gas fraction ≥ 0.2%");
+        for wrong in [
+            "d32 = 5",
+            "d33 <= 5",
+            "gas_fraction <= 0.2",
+            "class_count <= 5",
+            "d32(1..) <= 5",
+            "class_count(9..2) <= 1",
+        ] {
+            assert!(read(wrong).is_err(), "{wrong}");
+        }
+    }
+}
