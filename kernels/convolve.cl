@@ -9,47 +9,62 @@
 //   ROWS, BLOCK       the cells, one above the other, and the channels (4, 8 or 16) that a
 //                     work-item sums in registers
 //   Block             the vector of BLOCK floats
+//   COLUMNS, PARTS    the work-group's size. Coarse levels have too few cells to fill a GPU, so
+//                     PARTS work-items share out the inputs of each
+//   IS_STAGED         whether the group first copies its block's weights to local memory
 //
 // A slot holds several tiles one after the other, so that one launch serves every level.
 // A tile is a plane of float4 for each four channels (of float, if there is one channel).
 // A plane has a border of zeros, one cell wide, which nothing ever writes. Neighbouring
 // work-items thus read neighbouring addresses, and none checks bounds.
 //
-// Dimension 0 runs over every tile's columns of ROWS cells, and dimension 1 over the blocks.
+// Dimension 0 runs over every tile's columns of ROWS cells, and dimension 1 over each block's parts.
 // tiles:   each tile's size in pixels, which `stride` divides into input cells.
 // weights: [block][input / 4][x][y][input % 4] of Block.
+// skip:    may be `output` itself.
 // input:   has room after its last tile for the reads of a column that overhangs.
 kernel void NAME(global const float *restrict input, global const Block *restrict weights,
-                 global const Block *restrict bias, global const float4 *restrict skip,
-                 global float4 *restrict output, global const int2 *restrict tiles,
-                 int tile_count, int stride)
+                 global const Block *restrict bias, global const float4 *skip, global float4 *output,
+                 global const int2 *restrict tiles, int tile_count, int stride)
 {
-    enum { LANES = INPUTS == 1 ? 1 : 4, SPAN = (ROWS - 1) * STEP + SIZE };
+    enum { LANES = INPUTS == 1 ? 1 : 4, GROUPS = INPUTS / LANES / PARTS };
+    enum { SPAN = (ROWS - 1) * STEP + SIZE, TAPS = INPUTS * SIZE * SIZE };
 
-    int item = get_global_id(0), input_first = 0, output_first = 0, tile = 0;
+    int item = get_global_id(0), input_first = 0, output_first = 0, items;
     int2 input_size, size;
-    for (; tile < tile_count; tile++) {
+    for (int tile = 0;; tile++) {
         input_size = tiles[tile] / stride;
         size = input_size / STEP;
-        const int items = size.x * ((size.y + ROWS - 1) / ROWS);
-        if (item < items) break;
+        items = size.x * ((size.y + ROWS - 1) / ROWS);
+        if (item < items || tile == tile_count - 1) break;
         item -= items;
         input_first += (input_size.x + 2) * (input_size.y + 2);
         output_first += (size.x * REPEAT + 2) * (size.y * REPEAT + 2);
     }
-    if (tile == tile_count) return;
+    // A surplus item must reach the barriers too, so it repeats the first one's work.
+    const bool is_surplus = item >= items;
+    item = is_surplus ? 0 : item;
 
-    const int x = item % size.x, top = item / size.x * ROWS, block = get_global_id(1);
+    const int x = item % size.x, top = item / size.x * ROWS, block = get_group_id(1), part = get_local_id(1);
     const int pitch = input_size.x + 2, plane = pitch * (input_size.y + 2);
-    input += LANES * (input_first * (INPUTS / LANES)
+    input += LANES * (input_first * (INPUTS / LANES) + part * GROUPS * plane
                       + (top * STEP + 1 - PADDING) * pitch + x * STEP + 1 - PADDING);
-    weights += block * INPUTS * SIZE * SIZE;
+    weights += block * TAPS;
+#if IS_STAGED
+    local Block staged[TAPS];
+    for (int at = part * COLUMNS + get_local_id(0); at < TAPS; at += COLUMNS * PARTS) staged[at] = weights[at];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    local const Block *next_weight = staged + part * (TAPS / PARTS);
+#else
+    global const Block *next_weight = weights + part * (TAPS / PARTS);
+#endif
 
     Block sums[ROWS];
 #pragma unroll
-    for (int row = 0; row < ROWS; row++) sums[row] = bias[block];
+    for (int row = 0; row < ROWS; row++) sums[row] = part == 0 ? bias[block] : 0.0f;
 
-    for (int group = 0; group < INPUTS / LANES; group++, input += LANES * plane) {
+#pragma unroll 1
+    for (int group = 0; group < GROUPS; group++, input += LANES * plane) {
 #pragma unroll
         for (int tap_x = 0; tap_x < SIZE; tap_x++) {
             float4 column[SPAN];
@@ -61,7 +76,7 @@ kernel void NAME(global const float *restrict input, global const Block *restric
             for (int tap_y = 0; tap_y < SIZE; tap_y++) {
 #define ADD_LANE(lane)                                                         \
     {                                                                          \
-        const Block weight = *weights++;                                       \
+        const Block weight = *next_weight++;                                   \
         _Pragma("unroll") for (int row = 0; row < ROWS; row++)                 \
             sums[row] += column[row * STEP + tap_y].lane * weight;             \
     }
@@ -71,6 +86,19 @@ kernel void NAME(global const float *restrict input, global const Block *restric
             }
         }
     }
+
+#if PARTS > 1
+    local Block partial[PARTS][COLUMNS];
+#pragma unroll
+    for (int row = 0; row < ROWS; row++) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        partial[part][get_local_id(0)] = sums[row];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (part == 0)
+            for (int other = 1; other < PARTS; other++) sums[row] += partial[other][get_local_id(0)];
+    }
+#endif
+    if (is_surplus || part > 0) return;
 
     const int out_pitch = size.x * REPEAT + 2, out_plane = out_pitch * (size.y * REPEAT + 2);
     const int corner = output_first * (OUTPUTS / 4) + block * (BLOCK / 4) * out_plane

@@ -13,10 +13,12 @@ kernel void moments(global const ushort *plane, int2 size, global float2 *square
     if (any(at >= count)) return;
     const int left = at.x * SQUARE;
     ulong sum = 0, square = 0;
-    for (int y = at.y * SQUARE; y < (at.y + 1) * SQUARE; y++) {
-        global const ushort *row = plane + min(y, size.y - 1) * size.x;
-        for (int x = left; x < left + SQUARE; x++) {
-            const uint grey = row[min(x, size.x - 1)];
+#pragma unroll 4
+    for (int y = 0; y < SQUARE; y++) {
+        global const ushort *row = plane + min(at.y * SQUARE + y, size.y - 1) * size.x;
+#pragma unroll
+        for (int x = 0; x < SQUARE; x++) {
+            const uint grey = row[min(left + x, size.x - 1)];
             sum += grey;
             square += grey * grey;
         }
@@ -38,11 +40,10 @@ inline ulong2 group_sum(ulong2 value, local ulong2 *sums)
     return sums[0];
 }
 
-// One work-group finds the whole picture's mean and deviation, the floor included.
+// The whole picture's mean and deviation, the floor included. All of a group's items must call it.
 // It sums integers, since floats would lose too much over a million squares.
-kernel void overall(global const float2 *squares, int count, global float2 *result)
+inline float2 overall(global const float2 *squares, int count, local ulong2 *sums)
 {
-    local ulong2 sums[GROUP];
     ulong2 total = 0;
     for (int index = get_local_id(0); index < count; index += GROUP)
         total.x += (ulong)(squares[index].x * (SQUARE * SQUARE));
@@ -53,27 +54,32 @@ kernel void overall(global const float2 *squares, int count, global float2 *resu
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     const float variance = (float)group_sum(total, sums).y / count / (SQUARE * SQUARE);
-    if (get_local_id(0) == 0) *result = (float2)(mean, sqrt(variance) + CONTRAST_FLOOR);
+    return (float2)(mean, sqrt(variance) + CONTRAST_FLOOR);
 }
 
-// One work-item per square: the gain and the offset that `cut` applies there.
-kernel void even(global const float2 *squares, int2 count, global const float2 *whole, global float2 *evening)
+// The gain and the offset that `cut` applies in each square, shared out among however many work-items.
+// Each group finds the overall values for itself, which is quicker than a launch for them.
+kernel void even(global const float2 *squares, int2 count, global float2 *evening)
 {
-    const int2 at = (int2)(get_global_id(0), get_global_id(1));
-    if (any(at >= count)) return;
     enum { PEAK = SMOOTHING_REACH + 1 };
-    float2 sum = 0.0f;
-    for (int y = -SMOOTHING_REACH; y <= SMOOTHING_REACH; y++)
-        for (int x = -SMOOTHING_REACH; x <= SMOOTHING_REACH; x++) {
-            const int2 from = clamp(at + (int2)(x, y), (int2)(0), count - 1);
-            sum += (float)((PEAK - abs(x)) * (PEAK - abs(y))) * squares[from.y * count.x + from.x];
-        }
-    const float2 round_it = sum / (PEAK * PEAK * PEAK * PEAK);
-    const float gain = LOCAL_GAIN / (round_it.y + LOCAL_FLOOR * whole->y);
-    evening[at.y * count.x + at.x] = (float2)(gain, KEPT_LIGHT * (round_it.x - whole->x) / whole->y - round_it.x * gain);
+    local ulong2 sums[GROUP];
+    const float2 whole = overall(squares, count.x * count.y, sums);
+    for (int index = get_global_id(0); index < count.x * count.y; index += get_global_size(0)) {
+        const int2 at = (int2)(index % count.x, index / count.x);
+        float2 sum = 0.0f;
+        for (int y = -SMOOTHING_REACH; y <= SMOOTHING_REACH; y++)
+            for (int x = -SMOOTHING_REACH; x <= SMOOTHING_REACH; x++) {
+                const int2 from = clamp(at + (int2)(x, y), (int2)(0), count - 1);
+                sum += (float)((PEAK - abs(x)) * (PEAK - abs(y))) * squares[from.y * count.x + from.x];
+            }
+        const float2 round_it = sum / (PEAK * PEAK * PEAK * PEAK);
+        const float gain = LOCAL_GAIN / (round_it.y + LOCAL_FLOOR * whole.y);
+        evening[index] = (float2)(gain, KEPT_LIGHT * (round_it.x - whole.x) / whole.y - round_it.x * gain);
+    }
 }
 
-// One work-item per pixel of a tile, which starts at `origin` in its level. The level's edge repeats.
+// One work-item per RUN pixels of a tile, which starts at `origin` in its level. The level's edge repeats.
+// The same two squares lie left and right of them all, since RUN divides half a square.
 // plane:   `size` pixels of the level, from `corner` on; they reach its edge wherever the tile does.
 // evening: the whole level's `count` squares.
 // input:   the network's first slot (see convolve.cl), in which the tile starts at cell `first`.
@@ -81,18 +87,24 @@ kernel void even(global const float2 *squares, int2 count, global const float2 *
 kernel void cut(global const ushort *plane, int2 corner, int2 size, global const float2 *evening, int2 count,
                 int2 origin, int2 tile, global float *input, int first)
 {
-    const int2 at = (int2)(get_global_id(0), get_global_id(1));
+    const int2 at = (int2)(get_global_id(0) * RUN, get_global_id(1));
     if (any(at >= tile)) return;
     const int2 from = min(origin + at - corner, size - 1), shifted = from + corner + SQUARE / 2;
     const int2 before = max(shifted / SQUARE - 1, (int2)(0)), after = min(shifted / SQUARE, count - 1);
     const float2 share = (convert_float2(shifted % SQUARE) + 0.5f) / SQUARE;
     global const float2 *above = evening + before.y * count.x, *below = evening + after.y * count.x;
     const float2 left = mix(above[before.x], below[before.x], share.yy), right = mix(above[after.x], below[after.x], share.yy);
-    const float2 line = mix(left, right, share.xx);
 
     enum { CHANNELS = PATCH * PATCH, LANES = CHANNELS < 4 ? 1 : 4 };
-    const int2 cell = at / PATCH + 1, cells = tile / PATCH + 2;
-    const int channel = at.y % PATCH * PATCH + at.x % PATCH;
-    const int place = first * (CHANNELS / LANES) + (channel / LANES * cells.y + cell.y) * cells.x + cell.x;
-    input[place * LANES + channel % LANES] = plane[from.y * size.x + from.x] * line.x + line.y;
+    const int2 cells = tile / PATCH + 2;
+#pragma unroll
+    for (int step = 0; step < RUN; step++) {
+        if (at.x + step >= tile.x) break;
+        const int moved = min(step, size.x - 1 - from.x);
+        const float2 line = mix(left, right, share.xx + (float)moved / SQUARE);
+        const int2 cell = (at + (int2)(step, 0)) / PATCH + 1;
+        const int channel = at.y % PATCH * PATCH + (at.x + step) % PATCH;
+        const int place = first * (CHANNELS / LANES) + (channel / LANES * cells.y + cell.y) * cells.x + cell.x;
+        input[place * LANES + channel % LANES] = plane[from.y * size.x + from.x + moved] * line.x + line.y;
+    }
 }

@@ -8,23 +8,24 @@ inline float read_sample(global const uchar *samples, int sample_bytes, int inde
     return ((global const float *)samples)[index];
 }
 
-// One work-item per pixel of a run of `count`; surplus items write nothing.
-// samples: the run, with 1 or 3 channels of uchar, ushort or float.
+// One work-item per RUN pixels of a part of `count`; surplus items write nothing.
+// samples: the part, with 1 or 3 channels of uchar, ushort or float.
 // weights: red, green and blue, then an offset.
-// plane:   the whole picture, in which the run starts at `first`.
+// plane:   the whole picture, in which the part starts at `first`.
 kernel void grey(global const uchar *samples, int sample_bytes, int channels, float4 weights,
                  global ushort *plane, int first, int count)
 {
 #pragma OPENCL FP_CONTRACT OFF
-    const int pixel = get_global_id(0);
-    if (pixel >= count) return;
-    float value = read_sample(samples, sample_bytes, pixel * channels) * weights.x + weights.w;
-    if (channels == 3) {
-        value += read_sample(samples, sample_bytes, pixel * 3 + 1) * weights.y;
-        value += read_sample(samples, sample_bytes, pixel * 3 + 2) * weights.z;
+    const int start = get_global_id(0) * RUN;
+    for (int pixel = start; pixel < min(start + RUN, count); pixel++) {
+        float value = read_sample(samples, sample_bytes, pixel * channels) * weights.x + weights.w;
+        if (channels == 3) {
+            value += read_sample(samples, sample_bytes, pixel * 3 + 1) * weights.y;
+            value += read_sample(samples, sample_bytes, pixel * 3 + 2) * weights.z;
+        }
+        // Adding 2^23 rounds to nearest and leaves the integer in the low bits.
+        plane[first + pixel] = (ushort)as_uint(clamp(value, 0.0f, 65535.0f) + 8388608.0f);
     }
-    // Adding 2^23 rounds to nearest and leaves the integer in the low bits.
-    plane[first + pixel] = (ushort)as_uint(clamp(value, 0.0f, 65535.0f) + 8388608.0f);
 }
 
 // One work-item per pixel. A gain of UNIT_GAIN leaves it as it is.

@@ -6,8 +6,6 @@
 
 #define UNKNOWNS 5
 #define RIM_FLOATS (UNKNOWNS + 3 + RINGS)
-#define FOR_SHARE(index, count) for (int index = get_local_id(0); index < (count); index += RIM_GROUP)
-#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 
 typedef struct {
     float x, y, xx, yy, xy;
@@ -171,7 +169,7 @@ kernel void refine(global const ushort *plane, int2 size, global const float2 *d
                    global const Outline *outlines, global float *rims)
 {
     local Ray rays[RAYS];
-    local float mean[SLOPES + 1], sums[UNKNOWNS * (UNKNOWNS + 1)];
+    local float mean[SLOPES + 1], sums[RING_FLOATS];
     const Outline proposed = outlines[get_group_id(0)];
     const float radius = radius_of(proposed);
     Outline outline = proposed;
@@ -224,8 +222,8 @@ kernel void refine(global const ushort *plane, int2 size, global const float2 *d
     }
 
     visible_profile(plane, size, outline, directions, step, rays, mean);
+    const float fitted = radius_of(outline), edge = outer_edge(mean, step, fitted, radius - fitted, blur, sums);
     if (is_found && blur < MOST_BLUR_SHARE * radius + MOST_BLUR) {
-        const float fitted = radius_of(outline), edge = outer_edge(mean, step, fitted, radius - fitted, blur);
         const float growth[UNKNOWNS] = { 0.0f, 0.0f, fmax(edge, -0.5f * fitted), 0.0f, 0.0f };
         apply(growth, &outline);
     } else {

@@ -2,19 +2,28 @@
 // Twin: cpu/ring.rs, which documents the model and its unknowns.
 
 #define RING_UNKNOWNS 7
+// Each sample's slopes, miss and weight, and then the sums over the samples.
+#define RING_TERMS (RING_UNKNOWNS + 2)
+#define RING_FLOATS ((SLOPES + 1) * RING_TERMS + RING_UNKNOWNS * (RING_UNKNOWNS + 1) + 1)
+
+#define FOR_SHARE(index, count) for (int index = get_local_id(0); index < (count); index += RIM_GROUP)
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 
 // Gauss-Jordan on `count` rows of `count` + 1 entries, the last being the right-hand side.
 inline void solve(float *system, const int count, float *result)
 {
 #define AT(row, column) system[(row) * (count + 1) + (column)]
 #pragma unroll
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        const float inverse = 1.0f / AT(i, i);
 #pragma unroll
         for (int row = 0; row < count; row++) {
-            const float factor = row == i ? 0.0f : AT(row, i) / AT(i, i);
+            if (row == i) continue;
+            const float factor = AT(row, i) * inverse;
 #pragma unroll
-            for (int column = 0; column <= count; column++) AT(row, column) -= factor * AT(i, column);
+            for (int column = i + 1; column <= count; column++) AT(row, column) -= factor * AT(i, column);
         }
+    }
 #pragma unroll
     for (int i = 0; i < count; i++) result[i] = AT(i, count) / AT(i, i);
 #undef AT
@@ -34,23 +43,29 @@ inline float rim_width(local const float *samples)
     return width;
 }
 
-inline float outer_edge(local const float *samples, float step, float radius, float guessed_edge, float blur)
+// All of a group's items must call it. They share out the samples, and then the sums.
+inline float outer_edge(local const float *samples, float step, float radius, float guessed_edge, float blur,
+                        local float *shared)
 {
-    enum { N = RING_UNKNOWNS };
-    float darkest = MAXFLOAT, brightest = -MAXFLOAT, weights[SLOPES + 1], freedom = 0.0f;
-    for (int index = 0; index <= SLOPES; index++) {
+    enum { N = RING_UNKNOWNS, ENTRIES = N * (N + 1) };
+    local float *sums = shared + (SLOPES + 1) * RING_TERMS;
+    FOR_SHARE(index, SLOPES + 1) {
         const float place = index - SLOPES / 2, far = place / (place > 0.0f ? RING_OUTER_REACH : RING_INNER_REACH);
+        shared[index * RING_TERMS + N + 1] = place * step > -radius ? exp(-0.5f * far * far) : 0.0f;
+    }
+    SYNC;
+    float darkest = MAXFLOAT, brightest = -MAXFLOAT, freedom = 0.0f;
+    for (int index = 0; index <= SLOPES; index++) {
         darkest = fmin(darkest, samples[index]);
         brightest = fmax(brightest, samples[index]);
-        weights[index] = place * step > -radius ? exp(-0.5f * far * far) : 0.0f;
-        freedom += weights[index];
+        freedom += shared[index * RING_TERMS + N + 1];
     }
-    freedom = fmax(freedom - 4.0f, 1.0f);
+freedom = fmax(freedom - 4.0f, 1.0f);
     blur = fmax(blur, RING_LEAST_BLUR);
     const float gain = 1.0f / (brightest - darkest + 1e-6f);
     const float error = NETWORK_ERROR + NETWORK_ERROR_SHARE * radius + NETWORK_ERROR_BLUR * blur;
     const float apart = step * rim_width(samples);
-    const float first[N] = { fmin(fmax(guessed_edge, -blur), 0.5f * blur), log(blur), 
+    const float first[N] = { fmin(fmax(guessed_edge, -blur), 0.5f * blur), log(blur),
                              log(fmax(apart - 1.2f * blur, 0.5f * apart)), 0, 0, 0, 0 };
     const float holds[N] = { 1.0f / (error * error), 0.5f, 12.0f, 1e-3f, 0.25f, 0.25f, 8.0f };
     const float most[N] = { step, 0.5f, 0.5f, 9.0f, 9.0f, 9.0f, 0.5f };
@@ -60,8 +75,7 @@ inline float outer_edge(local const float *samples, float step, float radius, fl
         // Each vector holds the outer edge's value, then the inner one's.
         const float2 blurs = exp((float2)(now[1], now[1] + now[6]));
         const float width = exp(now[2]), edge = now[0] - blurs.x * blurs.x / (2.0f * radius);
-        float system[N * (N + 1)] = { 0 }, squares = 0.0f, change[N];
-        for (int index = 0; index <= SLOPES; index++) {
+        FOR_SHARE(index, SLOPES + 1) {
             const float2 z = ((float2)(edge, edge - width) - (index - SLOPES / 2) * step) / blurs;
             const float2 density = 0.3989423f * exp(-0.5f * fmin(z * z, 36.0f)), t = 1.0f / (1.0f + 0.33267f * fabs(z));
             const float2 tail = density * t * (0.4361836f + t * (-0.1201676f + t * 0.937298f));
@@ -69,12 +83,23 @@ inline float outer_edge(local const float *samples, float step, float radius, fl
             const float miss = (samples[index] - darkest) * gain - now[3] - now[4] * share.x - now[5] * share.y;
             const float terms[N + 1] = { peak.x / blurs.x + peak.y / blurs.y, -peak.x * z.x - peak.y * z.y,
                                          -peak.y * width / blurs.y, 1.0f, share.x, share.y, -peak.y * z.y, miss };
-            squares += weights[index] * miss * miss;
 #pragma unroll
-            for (int entry = 0; entry < N * (N + 1); entry++)
-                system[entry] += weights[index] * terms[entry / (N + 1)] * terms[entry % (N + 1)];
+            for (int term = 0; term <= N; term++) shared[index * RING_TERMS + term] = terms[term];
         }
-        const float variance = RING_LEAST_VARIANCE + (round < RING_ROUNDS / 2 ? 0.0f : 3.0f * squares / freedom);
+        SYNC;
+        // The entry after the system's last is the sum of the squared misses.
+        FOR_SHARE(entry, ENTRIES + 1) {
+            const int i = entry / (N + 1), j = entry == ENTRIES ? N : entry % (N + 1);
+            float sum = 0.0f;
+#pragma unroll
+            for (int at = 0; at <= SLOPES * RING_TERMS; at += RING_TERMS) sum += shared[at + N + 1] * shared[at + i] * shared[at + j];
+            sums[entry] = sum;
+        }
+        SYNC;
+        float system[ENTRIES], change[N];
+#pragma unroll
+        for (int entry = 0; entry < ENTRIES; entry++) system[entry] = sums[entry];
+const float variance = RING_LEAST_VARIANCE + (round < RING_ROUNDS / 2 ? 0.0f : 3.0f * sums[ENTRIES] / freedom);
 #pragma unroll
         for (int i = 0; i < N; i++) {
             system[i * (N + 1) + i] += variance * holds[i];

@@ -9,10 +9,12 @@ use super::args::BenchArgs;
 use super::messages::{Messages, Stop, print_line};
 use crate::analysis::{self, Area, Selection};
 use crate::detect::{Detector, Inspect, Job, StageTimes};
-use crate::model::{Frame, Problem, Recipe, counted};
+use crate::model::{Bubble, Frame, Pixels, Problem, Recipe, counted, significant};
 use crate::source;
+use crate::study::MOST_IN_FLIGHT;
 
 const WARM_UP_RUNS: usize = 2;
+const MOST_STREAM_BYTES: usize = 64 << 20;
 const LEAST_RUNS: usize = 7;
 const LEAST_TIME: Duration = Duration::from_secs(1);
 
@@ -30,6 +32,7 @@ pub fn run(args: &BenchArgs, messages: &mut Messages) -> Result<(), Stop> {
     let whole = repeat(&mut detector, &frame, Inspect::Nothing)?;
     // Timed apart, because waiting for the device after each stage slows the whole.
     let staged = repeat(&mut detector, &frame, Inspect::Times)?;
+    let rate = stream_rate(&mut detector, &frame)?;
     messages.warn_of_fallback(&detector);
 
     let (device, total, count) = (detector.engine_name(), median_ms(&whole, |run| run.total), whole[0].count);
@@ -42,8 +45,7 @@ pub fn run(args: &BenchArgs, messages: &mut Messages) -> Result<(), Stop> {
     ];
     if args.json {
         let stages: serde_json::Map<_, _> = stages.iter().map(|&(name, ms)| (name.to_owned(), json!(ms))).collect();
-        let facts =
-            json!({ "device": device, "median_ms": total, "stages_ms": stages, "runs": whole.len(), "count": count });
+        let facts = json!({ "device": device, "median_ms": total, "stream_fps": rate, "stages_ms": stages, "runs": whole.len(), "count": count });
         return print_line(&format!("{facts:#}"));
     }
     print_line(&format!(
@@ -51,7 +53,8 @@ pub fn run(args: &BenchArgs, messages: &mut Messages) -> Result<(), Stop> {
         counted(count, "bubble"),
         whole.len()
     ))?;
-    stages.iter().try_for_each(|(name, ms)| print_line(&format!("  {name:<8}{ms:9.2} ms")))
+    stages.iter().try_for_each(|(name, ms)| print_line(&format!("  {name:<8}{ms:9.2} ms")))?;
+    print_line(&format!("A stream of different frames: {} a second", significant(rate, 3)))
 }
 
 fn repeat(detector: &mut Detector, frame: &Arc<Frame>, inspect: Inspect) -> Result<Vec<Run>, Problem> {
@@ -69,10 +72,45 @@ fn once(detector: &mut Detector, frame: &Arc<Frame>, inspect: Inspect) -> Result
     let start = Instant::now();
     let detection = detector.detect(Job { inspect, ..Job::new(frame.clone()) })?;
     let detected = Instant::now();
+    let count = select(frame, &detection.bubbles);
+    Ok(Run { total: start.elapsed(), stages: detection.times, select: detected.elapsed(), count })
+}
+
+fn select(frame: &Frame, bubbles: &[Bubble]) -> usize {
     let recipe = Recipe::default();
-    let candidates = analysis::candidates(&detection.bubbles, &[], &Area::new(frame.size(), &[]), recipe.edge_rule);
-    let selection = Selection::new(candidates, recipe.thresholds.limits(None).unwrap_or_default());
-    Ok(Run { total: start.elapsed(), stages: detection.times, select: detected.elapsed(), count: selection.count() })
+    let candidates = analysis::candidates(bubbles, &[], &Area::new(frame.size(), &[]), recipe.edge_rule);
+    Selection::new(candidates, recipe.thresholds.limits(None).unwrap_or_default()).count()
+}
+
+/// Frames a second, with as many in flight as a batch has.
+fn stream_rate(detector: &mut Detector, frame: &Frame) -> Result<f64, Problem> {
+    let count = (MOST_STREAM_BYTES / frame.bytes().len()).clamp(2, 16);
+    let frames: Vec<_> =
+        (0..count).filter_map(|step| rolled(frame, step * frame.height() / count)).map(Arc::new).collect();
+    let mut jobs = frames.iter().cycle().cloned().map(Job::new);
+    jobs.by_ref().take(MOST_IN_FLIGHT).for_each(|job| detector.submit(job));
+    let (mut start, mut done) = (Instant::now(), 0);
+    while done < WARM_UP_RUNS + LEAST_RUNS || start.elapsed() < LEAST_TIME {
+        let detection = detector.collect()?;
+        jobs.next().into_iter().for_each(|job| detector.submit(job));
+        std::hint::black_box(select(frame, &detection.bubbles));
+        done += 1;
+        if done == WARM_UP_RUNS {
+            start = Instant::now();
+        }
+    }
+    Ok((done - WARM_UP_RUNS) as f64 / start.elapsed().as_secs_f64())
+}
+
+/// Moved up by so many rows, which come in again below.
+fn rolled(frame: &Frame, rows: usize) -> Option<Frame> {
+    let (mut pixels, samples) = (frame.pixels().clone(), rows * frame.width() * frame.channels());
+    match &mut pixels {
+        Pixels::U8(values) => values.rotate_left(samples),
+        Pixels::U16(values) => values.rotate_left(samples),
+        Pixels::F32(values) => values.rotate_left(samples),
+    }
+    Some(Frame::new(frame.width(), frame.height(), pixels)?.with_range_of(frame))
 }
 
 fn median_ms(runs: &[Run], time: fn(&Run) -> Duration) -> f64 {

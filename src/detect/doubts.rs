@@ -28,7 +28,8 @@ pub fn apply(mut bubbles: Vec<Bubble>) -> Vec<Bubble> {
     doubt_lens_images(&mut bubbles);
     doubt_faint(&mut bubbles);
     bubbles.retain(|bubble| bubble.score >= SCORE_FLOOR);
-    bubbles.sort_by(|a, b| b.score.total_cmp(&a.score));
+    // Scores are positive, and sort as their bits do.
+    bubbles.sort_by_cached_key(|bubble| !bubble.score.to_bits());
     bubbles
 }
 

@@ -56,10 +56,22 @@ impl Vote {
 }
 
 pub fn sort(votes: &mut [Vote]) {
-    votes.sort_unstable_by(|a, b| {
-        let place = |vote: &Vote| [vote.y, vote.x, vote.radius].map(f32::to_bits);
-        b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b)))
-    });
+    let key = |vote: &Vote| [!vote.score.to_bits(), vote.y.to_bits(), vote.x.to_bits(), vote.radius.to_bits()];
+    // Scores are positive, and sort as their bits do. Integers alone sort twice as fast as whole votes.
+    let mut order: Vec<u64> =
+        votes.iter().zip(0..).map(|(vote, index)| u64::from(key(vote)[0]) << 32 | index).collect();
+    order.sort_unstable();
+    let mut sorted: Vec<_> = order.into_iter().map(|entry| votes[entry as u32 as usize]).collect();
+    sorted.chunk_by_mut(|a, b| a.score == b.score).for_each(|ties| ties.sort_unstable_by_key(key));
+    votes.copy_from_slice(&sorted);
+}
+
+/// As [`Outline::circle_overlap`], or a lower bound of it where that already shows that two votes agree, as most do.
+fn overlap(gap: f32, smaller: f32, larger: f32) -> f32 {
+    // Each circle holds the one of this radius, so they share at least its area.
+    let shared = (smaller.min((smaller + larger - gap) / 2.0)).max(0.0).powi(2);
+    let least = shared / (smaller * smaller + larger * larger - shared);
+    if least > AGREEING_OVERLAP { least } else { Outline::circle_overlap(gap, smaller, larger) }
 }
 
 /// Best first: averages the votes that agree with the best, and drops those that overlap it.
@@ -79,11 +91,12 @@ pub fn merge(votes: &mut [Vote], frame_size: [usize; 2]) -> Vec<Vote> {
         for other in grid.near(best.x, best.y, reach) {
             let vote = &votes[other];
             let gap = ((vote.x - best.x).powi(2) + (vote.y - best.y).powi(2)).sqrt();
-            if used[other] || gap > reach {
+            if gap > reach || used[other] {
                 continue;
             }
-            let overlap = Outline::circle_overlap(gap, vote.radius, best.radius);
+
             let (smaller, larger) = (vote.radius.min(best.radius), vote.radius.max(best.radius));
+            let overlap = overlap(gap, smaller, larger);
             let is_concentric =
                 gap < CONCENTRIC_GAP * larger && (CONCENTRIC_RADIUS * larger..larger).contains(&vote.radius);
             used[other] = overlap > SAME_OVERLAP || is_concentric || gap.max(larger - smaller) < SAME_DISTANCE;
@@ -122,8 +135,8 @@ pub fn without_twins(bubbles: Vec<Bubble>, frame_size: [usize; 2]) -> Vec<Bubble
 struct Grid {
     columns: usize,
     rows: usize,
-    starts: Vec<usize>,
-    members: Vec<usize>,
+    starts: Vec<u32>,
+    members: Vec<u32>,
 }
 
 impl Grid {
@@ -142,13 +155,13 @@ impl Grid {
         let mut members = vec![0; votes.len()];
         for (index, vote) in votes.iter().enumerate().rev() {
             starts[cell(vote)] -= 1;
-            members[starts[cell(vote)]] = index;
+            members[starts[cell(vote)] as usize] = index as u32;
         }
         Self { columns, rows, starts, members }
     }
 
     fn line(position: f32, lines: usize) -> usize {
-        ((position / Self::CELL) as usize).min(lines - 1)
+        (((position * Self::CELL.recip()) as i32).max(0) as usize).min(lines - 1)
     }
 
     fn near(&self, x: f32, y: f32, reach: f32) -> impl Iterator<Item = usize> {
@@ -156,7 +169,7 @@ impl Grid {
         let [top, bottom] = [y - reach, y + reach].map(|y| Self::line(y, self.rows));
         (top..=bottom).flat_map(move |row| {
             let starts = &self.starts[row * self.columns..];
-            self.members[starts[left]..starts[right + 1]].iter().copied()
+            self.members[starts[left] as usize..starts[right + 1] as usize].iter().map(|&index| index as usize)
         })
     }
 }

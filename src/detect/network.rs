@@ -140,7 +140,9 @@ impl Network {
         let stride = self.slots[input].stride * resample.step() / resample.repeat();
         let shape = Slot { stride, channels: filter.outputs };
         let is_free = |slot: usize| slot != input && Some(slot) != skip && self.slots[slot] == shape;
-        let output = (0..self.slots.len()).find(|&slot| is_free(slot)).unwrap_or_else(|| {
+        // A layer that doubles adds to its skip in place, which spares a pass through memory.
+        let in_place = skip.filter(|_| resample == Resample::Double);
+        let output = in_place.or((0..self.slots.len()).find(|&slot| is_free(slot))).unwrap_or_else(|| {
             self.slots.push(shape);
             self.slots.len() - 1
         });

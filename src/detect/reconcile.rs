@@ -12,13 +12,14 @@ const FIRM_SUPPORT: f32 = LEAST_SUPPORT + 0.2;
 /// From this radius on, edges lie far enough apart for the fit to tell them, and the leeway grows faster.
 const SMALL_RADIUS: f32 = 12.0;
 
-pub fn reconcile(vote: &Vote, rim: &Rim) -> Bubble {
+/// `proposed` is the vote's outline.
+pub fn reconcile(vote: &Vote, proposed: Outline, rim: &Rim) -> Bubble {
     let firmness = ((rim.support - FIRM_SUPPORT) / (1.0 - FIRM_SUPPORT)).max(0.0);
     let [least, most] = LEEWAY_SHARES;
     let leeway =
         LEEWAY + vote.radius * (least + firmness * (most - least)) + most * (vote.radius - SMALL_RADIUS).max(0.0);
     let trust = 1.0 / (1.0 + ((rim.outline.radius() - vote.radius) / leeway).powi(4));
-    let [proposed, fitted]: [[f32; 5]; 2] = bytemuck::cast([vote.outline(), rim.outline]);
+    let [proposed, fitted]: [[f32; 5]; 2] = bytemuck::cast([proposed, rim.outline]);
     let terms: [f32; 5] = std::array::from_fn(|term| proposed[term] + trust * (fitted[term] - proposed[term]));
     let outline: Outline = bytemuck::cast(terms);
     // Where there is no edge at all, the fit finds a sharp one in the noise.
@@ -33,7 +34,9 @@ mod tests {
     fn a_small_step_of_the_fit_is_taken_and_a_leap_to_an_inner_edge_is_not() {
         let radius = |proposed, fitted, support| {
             let rim = Rim { outline: Outline::circle(50.0, 50.0, fitted), support, ..Rim::default() };
-            reconcile(&Vote::certain(50.0, 50.0, proposed), &rim).outline.radius()
+            reconcile(&Vote::certain(50.0, 50.0, proposed), Outline::circle(50.0, 50.0, proposed), &rim)
+                .outline
+                .radius()
         };
         assert!((radius(5.0, 4.8, 1.0) - 4.8).abs() < 0.005);
         assert!((radius(5.0, 3.6, 0.7) - 5.0).abs() < 0.005);
@@ -43,6 +46,6 @@ mod tests {
     #[test]
     fn a_smear_that_the_network_sees_is_not_sharp_whatever_the_fit_says() {
         let rim = Rim { outline: Outline::circle(50.0, 50.0, 8.0), blur: 0.5, ..Rim::default() };
-        assert_eq!(reconcile(&Vote { blur: 6.0, ..Vote::certain(50.0, 50.0, 8.0) }, &rim).sharpness, 0.25);
+        assert_eq!(reconcile(&Vote { blur: 6.0, ..Vote::certain(50.0, 50.0, 8.0) }, rim.outline, &rim).sharpness, 0.25);
     }
 }

@@ -9,6 +9,7 @@ use super::cpu::prepare::Plane;
 use super::cpu::refine::{Fit, fit_rim, profile};
 use super::rim::Rim;
 use crate::model::{Bubble, Outline};
+use pulp::Scalar;
 
 const LEAST_RADIUS: f32 = 2.0;
 const RADIUS_RATIO: f32 = 1.15;
@@ -52,13 +53,13 @@ pub fn snap(job: &Job, spot: [f32; 2]) -> Option<Bubble> {
 /// Measures the rim along an outline that the user drew, and leaves the outline as it is.
 pub fn describe(job: &Job, outline: Outline) -> Bubble {
     let plane = Plane::of(job);
-    Rim { outline, profile: profile(&plane, &outline), ..fit_rim(&plane, &outline).rim }.bubble(1.0)
+    Rim { outline, profile: profile(&plane, &outline), ..fit_rim(Scalar::new(), &plane, &outline).rim }.bubble(1.0)
 }
 
 /// Fits again and again until the outline stays put. A soft edge seems to support any circle near it.
 fn settle(plane: &Plane, mut outline: Outline) -> Option<Rim> {
     for _ in 0..MOST_FITS {
-        let Fit { rim, is_found, .. } = fit_rim(plane, &outline);
+        let Fit { rim, is_found, .. } = fit_rim(Scalar::new(), plane, &outline);
         if !is_found {
             return None;
         } else if rim.outline.difference(&outline) < SETTLED * outline.radius() {

@@ -61,11 +61,17 @@ pub fn finish(stages: &mut impl Stages, started: Started) -> Result<Detection, F
     };
     job.progress.report(1.0)?;
     let (rims, bubbles) = timed(&mut times.refine, || {
-        let rims = stages.refine(&circles.iter().map(Vote::outline).collect::<Vec<_>>())?;
+        let outlines: Vec<_> = circles.iter().map(Vote::outline).collect();
+        let rims = stages.refine(&outlines)?;
         let bubbles = match job.circles {
             Some(_) => rims.iter().map(|rim| rim.bubble(1.0)).collect(),
             None => {
-                let fitted = circles.iter().zip(&rims).map(|(vote, rim)| reconcile(vote, rim)).collect();
+                let fitted = circles
+                    .iter()
+                    .zip(outlines)
+                    .zip(&rims)
+                    .map(|((vote, outline), rim)| reconcile(vote, outline, rim))
+                    .collect();
                 doubts::apply(merge::without_twins(fitted, job.frame.size()))
             }
         };

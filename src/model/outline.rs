@@ -27,9 +27,9 @@ impl Outline {
 
     /// `stretch` is ln(major / minor) times the cosine and the sine of twice the angle.
     pub fn stretched(x: f32, y: f32, radius: f32, stretch: [f32; 2]) -> Self {
-        let log_aspect = stretch[0].hypot(stretch[1]).max(1e-6);
-        let mean = radius * (log_aspect / 2.0).cosh();
-        let skew = radius * (log_aspect / 2.0).sinh() / log_aspect;
+        let log_aspect = length(stretch[0], stretch[1]).max(1e-6);
+        let sinh = (log_aspect / 2.0).sinh();
+        let (mean, skew) = (radius * (1.0 + sinh * sinh).sqrt(), radius * sinh / log_aspect);
         let (xx, yy) = (mean + skew * stretch[0], mean - skew * stretch[0]);
         Self { x, y, xx, yy, xy: skew * stretch[1] }
     }

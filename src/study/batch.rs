@@ -13,7 +13,7 @@ use crate::detect::{Detector, Inspect, Job, Vote};
 use crate::model::{Bubble, Problem};
 
 /// Frames in the detector's hands, and messages of any kind that wait with them.
-const MOST_IN_FLIGHT: usize = 2;
+pub const MOST_IN_FLIGHT: usize = 2;
 const MOST_WAITING: usize = 6;
 
 pub struct Batch<'a> {

@@ -25,7 +25,7 @@ mod tests;
 mod validation;
 
 pub use atomic::{AtomicFile, Inputs, sweep, write_file};
-pub use batch::{Analysed, Batch, Event, Pictures};
+pub use batch::{Analysed, Batch, Event, MOST_IN_FLIGHT, Pictures};
 pub use circles::read_circles;
 pub use comparison::{Comparison, Grouping, Set};
 pub use findings::{Findings, Moment, Tracking};

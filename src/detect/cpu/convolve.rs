@@ -14,6 +14,8 @@ pub struct Direct {
     size: usize,
     padding: usize,
     resample: Resample,
+    /// Whether its output holds its skip already.
+    is_in_place: bool,
 }
 
 impl Direct {
@@ -29,7 +31,14 @@ impl Direct {
             }
         }
         let (size, padding) = (filter.size, filter.padding());
-        Self { weights, bias: bias_blocks(filter), size, padding, resample: layer.resample }
+        Self {
+            weights,
+            bias: bias_blocks(filter),
+            size,
+            padding,
+            resample: layer.resample,
+            is_in_place: layer.skip == Some(layer.output),
+        }
     }
 
     pub fn run(&self, arch: Arch, input: &Tensor, skip: Option<&Tensor>, output: &mut Tensor) {
@@ -59,6 +68,9 @@ impl Task for Rows<'_> {
             let top = (band.top / repeat + y) * step + border;
             for left in (0..columns).step_by(P) {
                 let corner = &input.floats()[top * pitch + (left * step + border) * input.channels..];
+                for row in 0..repeat {
+                    band.prefetch(y * repeat + row, (left + P) * repeat..(left + 2 * P) * repeat);
+                }
                 for block in 0..band.depth {
                     let mut sums = [load::<S, V>(&layer.bias[block]); P];
                     for row in 0..layer.size {
@@ -68,15 +80,16 @@ impl Task for Rows<'_> {
                     for (p, sum) in sums.into_iter().enumerate() {
                         let x = left + p;
                         if x < columns && repeat == 1 {
-                            band.store(simd, [x, y], block, sum);
+                            band.store(simd, [x, y], block, sum, layer.is_in_place);
                         } else if x < columns {
                             for cell in 0..4 {
-                                band.store(simd, [2 * x + cell % 2, 2 * y + cell / 2], block, sum);
+                                band.store(simd, [2 * x + cell % 2, 2 * y + cell / 2], block, sum, layer.is_in_place);
                             }
                         }
                     }
                 }
             }
         }
+        band.clear_overhang();
     }
 }

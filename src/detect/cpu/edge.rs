@@ -3,8 +3,10 @@
 //! Positions and widths are in samples, with 0 on the outline that the rays were cast from.
 
 use std::f32::consts::TAU;
+use std::ops::{Add, Mul, Sub};
 
-use crate::detect::rim::{EDGE_PRIOR, OUTER_FAVOUR, SLOPES};
+use super::lanes::Lanes;
+use crate::detect::rim::{EDGE_PRIOR, OUTER_FAVOUR, RAYS, SLOPES};
 
 pub type Samples = [f32; SLOPES + 1];
 pub type Slopes = [f32; SLOPES];
@@ -27,12 +29,19 @@ pub struct Edge {
 }
 
 /// Differences of neighbouring samples, smoothed by 1 4 6 4 1.
-pub fn slopes(samples: &Samples) -> Slopes {
-    let mut steps = [0.0; SLOPES + 4];
+#[inline(always)]
+pub fn slopes<T>(samples: &[T; SLOPES + 1]) -> [T; SLOPES]
+where
+    T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
+{
+    let (mut steps, mut slopes) = ([T::default(); SLOPES + 4], [T::default(); SLOPES]);
     for i in 0..SLOPES {
         steps[i + 2] = samples[i + 1] - samples[i];
     }
-    std::array::from_fn(|i| (steps[i] + steps[i + 4] + 4.0 * (steps[i + 1] + steps[i + 3]) + 6.0 * steps[i + 2]) / 16.0)
+    for i in 0..SLOPES {
+        slopes[i] = (steps[i] + steps[i + 4] + (steps[i + 1] + steps[i + 3]) * 4.0 + steps[i + 2] * 6.0) * (1.0 / 16.0);
+    }
+    slopes
 }
 
 /// How much an edge at `index` is believed, when one is expected at `position`.
@@ -87,9 +96,29 @@ impl Edge {
         Self { polarity, position, strength, width, inner, outer }
     }
 
-    /// The position and strength of this edge on one ray.
-    pub fn on_ray(&self, slopes: &Slopes) -> (f32, f32) {
-        let (peak, merit) = best_peak(slopes, self.polarity, self.position);
-        (summit(slopes, peak), if merit > 0.0 { self.polarity * slopes[peak] } else { 0.0 })
+    /// The position and strength of this edge on each ray, as [`best_peak`] and [`summit`] find them on one.
+    #[inline(always)]
+    pub fn on_rays(&self, slopes: &[Lanes; SLOPES]) -> (Lanes, Lanes) {
+        let (mut best, mut peaks) = (Lanes::default(), Lanes::splat((SLOPES / 2) as f32));
+        for i in 1..SLOPES - 1 {
+            let (before, here, after) =
+                (slopes[i - 1] * self.polarity, slopes[i] * self.polarity, slopes[i + 1] * self.polarity);
+            let merit = here * prior(i, self.position);
+            for ray in 0..RAYS {
+                let is_better =
+                    (here.0[ray] >= before.0[ray]) & (here.0[ray] > after.0[ray]) & (merit.0[ray] > best.0[ray]);
+                best.0[ray] = if is_better { merit.0[ray] } else { best.0[ray] };
+                peaks.0[ray] = if is_better { i as f32 } else { peaks.0[ray] };
+            }
+        }
+        let places = peaks.integers();
+        let near = |step: usize| Lanes::from_fn(|ray| slopes[places[ray] as usize + step - 1].0[ray]);
+        let (before, here, after) = (near(0), near(1), near(2));
+        let shift = ((after - before) * 0.5)
+            .zip(here * 2.0 - before - after, |rise, bend| if bend == 0.0 { 0.0 } else { rise / bend });
+        (
+            peaks - MIDDLE + shift.within(-0.5, 0.5),
+            (here * self.polarity).zip(best, |strength, merit| if merit > 0.0 { strength } else { 0.0 }),
+        )
     }
 }

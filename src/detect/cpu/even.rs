@@ -26,6 +26,8 @@ pub struct Evening {
     pub size: [usize; 2],
     /// For each square, row by row: the network sees `grey * gain + offset`.
     pub squares: Vec<[f32; 2]>,
+    /// For each row of squares: the gains and the offsets, for each column of pixels.
+    lines: Vec<[Vec<f32>; 2]>,
 }
 
 impl Evening {
@@ -44,36 +46,41 @@ impl Evening {
             let gain = LOCAL_GAIN / (near_deviation + LOCAL_FLOOR * deviation);
             [gain, KEPT_LIGHT * (near_mean - mean) / deviation - near_mean * gain]
         });
-        Self { size, squares: squares.collect() }
+        let squares: Vec<_> = squares.collect();
+        let lines = squares.par_chunks(columns).map(|row| [0, 1].map(|term| spread(row, term, plane.width))).collect();
+        Self { size, squares, lines }
     }
 
-    /// Row `y` of `plane` from column `left` on, a multiple of [`SQUARE`]. Past the plane's edge, its last repeats.
+    /// Row `y` of `plane` from column `left` on. Past the plane's edge, its last repeats.
     pub fn apply(&self, plane: &Plane, [left, y]: [usize; 2], values: &mut [f32]) {
-        const HALF: usize = SQUARE / 2;
-        let (y, [columns, rows]) = (y.min(plane.height - 1), self.size);
-        // From the centre of one square to the next, starting with one that lies outside the picture.
-        let between = |place: usize, count: usize| {
-            let (next, share) = ((place + HALF) / SQUARE, (((place + HALF) % SQUARE) as f32 + 0.5) / SQUARE as f32);
-            ([next.saturating_sub(1), next.min(count - 1)], share)
-        };
-        let ([above, below], down) = between(y, rows);
-        let at = |column: usize| {
-            let [upper, lower] = [above, below].map(|row| self.squares[row * columns + column]);
-            [0, 1].map(|term| upper[term] + down * (lower[term] - upper[term]))
-        };
-        let greys = &plane.row(y)[left..];
-        let (inside, beyond) = values.split_at_mut(greys.len().min(values.len()));
-        for (run, (values, greys)) in inside.chunks_mut(HALF).zip(greys.chunks(HALF)).enumerate() {
-            let (neighbours, first) = between(left + run * HALF, columns);
-            let [from, to] = neighbours.map(at);
-            for (step, (value, &grey)) in values.iter_mut().zip(greys).enumerate() {
-                let across = first + f32::from(step as u8) / SQUARE as f32;
-                let [gain, offset] = [0, 1].map(|term| from[term] + across * (to[term] - from[term]));
-                *value = f32::from(grey) * gain + offset;
-            }
+        let y = y.min(plane.height - 1);
+        let (rows, down) = between(y, self.size[1]);
+        let (inside, beyond) = values.split_at_mut((plane.width - left).min(values.len()));
+        let columns = left..left + inside.len();
+        let greys = &plane.row(y)[columns.clone()][..inside.len()];
+        let part = |row: usize, term: usize| &self.lines[rows[row]][term][columns.clone()][..inside.len()];
+        let (gains, offsets) = ([part(0, 0), part(1, 0)], [part(0, 1), part(1, 1)]);
+        for x in 0..inside.len() {
+            inside[x] = f32::from(greys[x]) * (gains[0][x] + down * (gains[1][x] - gains[0][x]))
+                + (offsets[0][x] + down * (offsets[1][x] - offsets[0][x]));
         }
         beyond.fill(inside[inside.len() - 1]);
     }
+}
+
+/// The two squares whose centres a pixel lies between, and how far along it is. Those at the edge repeat.
+fn between(place: usize, count: usize) -> ([usize; 2], f32) {
+    let (next, within) = ((place + SQUARE / 2) / SQUARE, (place + SQUARE / 2) % SQUARE);
+    ([next.saturating_sub(1), next.min(count - 1)], (f32::from(within as u8) + 0.5) / SQUARE as f32)
+}
+
+/// One term of a row of squares, for each pixel.
+fn spread(squares: &[[f32; 2]], term: usize, width: usize) -> Vec<f32> {
+    let run = |next: usize| -> [f32; SQUARE] {
+        let [from, to] = [next.saturating_sub(1), next.min(squares.len() - 1)].map(|square| squares[square][term]);
+        std::array::from_fn(|step| from + (f32::from(step as u8) + 0.5) / SQUARE as f32 * (to - from))
+    };
+    (0..=squares.len()).map(run).collect::<Vec<_>>().as_flattened()[SQUARE / 2..][..width].to_vec()
 }
 
 /// The mean and the standard deviation in each square of a row. The plane's edge repeats.

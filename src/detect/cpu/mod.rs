@@ -5,13 +5,17 @@
 mod convolve;
 mod edge;
 pub(super) mod even;
+mod hints;
+mod lanes;
 mod linear;
 pub(super) mod prepare;
 mod propose;
 pub(super) mod refine;
 mod ring;
 mod simd;
+mod strided;
 pub(super) mod tensor;
+mod transforms;
 mod winograd;
 
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -49,7 +53,7 @@ impl CpuEngine {
         let (outbox, results) = mpsc::channel();
         thread::spawn(move || {
             let proposer = Proposer::new(Network::embedded(), pulp::Arch::new());
-            let mut cpu = CpuStages { proposer, planes: Vec::new(), tile_pixels };
+            let mut cpu = CpuStages { proposers: [proposer.clone(), proposer], planes: Vec::new(), tile_pixels };
             for job in inbox {
                 // One hand-over to the pool for the frame, instead of one for each layer.
                 let result = rayon::scope(|_| {
@@ -90,7 +94,8 @@ impl Engine for CpuEngine {
 }
 
 struct CpuStages {
-    proposer: Proposer<'static>,
+    /// For the frame itself, and for its shrunk copies.
+    proposers: [Proposer<'static>; 2],
     planes: Vec<Plane>,
     tile_pixels: usize,
 }
@@ -102,24 +107,33 @@ impl Stages for CpuStages {
     }
 
     fn propose(&mut self, job: &Job, levels: &[Level]) -> Result<Vec<Vote>, Failure> {
-        let tiles = plan::tiles(Network::embedded(), levels, self.tile_pixels);
-        let total = tiles.iter().map(|tile| tile.area()).sum::<usize>() as f32;
-        let evenings: Vec<_> = self.planes.iter().map(Evening::of).collect();
-        let (mut votes, mut done) = (Vec::new(), 0.0);
-        for tile in &tiles {
-            let (plane, share) = (&self.planes[tile.level], tile.area() as f32 / total);
-            prepare::cut(
-                plane,
-                &evenings[tile.level],
-                tile,
-                Network::embedded().slots[0].stride,
-                self.proposer.input(),
-            );
-            self.proposer.run_layers(|part| job.progress.report(done + part * share))?;
-            votes.extend(self.proposer.vote(tile, &levels[tile.level]));
-            done += share;
-        }
-        Ok(votes)
+        let (network, planes) = (Network::embedded(), &self.planes);
+        let work = |proposer: &mut Proposer, is_shrunk: bool| {
+            let mut tiles = plan::tiles(network, levels, self.tile_pixels / if is_shrunk { plan::SHRINK } else { 1 });
+            tiles.retain(|tile| (tile.level > 0) == is_shrunk);
+            let (mut votes, mut done) = (Vec::new(), 0.0);
+            for tiles_of_level in tiles.chunk_by(|a, b| a.level == b.level) {
+                let level = tiles_of_level[0].level;
+                let evening = Evening::of(&planes[level]);
+                for tile in tiles_of_level {
+                    prepare::cut(&planes[level], &evening, tile, network.slots[0].stride, proposer.input());
+                    proposer.run_layers(|part| {
+                        job.progress.report(if is_shrunk {
+                            job.progress.fraction()
+                        } else {
+                            (done + part) / tiles.len() as f32
+                        })
+                    })?;
+                    votes.extend(proposer.vote(tile, &levels[level]));
+                    done += 1.0;
+                }
+            }
+            Ok::<_, Failure>(votes)
+        };
+        // Side by side, so that the small copies fill the waits at the end of each layer.
+        let [whole, shrunk] = &mut self.proposers;
+        let (fine, coarse) = rayon::join(|| work(whole, false), || work(shrunk, true));
+        Ok([fine?, coarse?].concat())
     }
 
     fn refine(&mut self, outlines: &[Outline]) -> Result<Vec<Rim>, Failure> {

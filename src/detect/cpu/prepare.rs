@@ -3,6 +3,8 @@
 use rayon::prelude::*;
 
 use super::even::Evening;
+use super::lanes::{LANES, Lanes};
+use super::strided;
 use super::tensor::Tensor;
 use crate::detect::engine::Job;
 use crate::detect::flat_field::UNIT_GAIN;
@@ -26,7 +28,6 @@ impl Plane {
     }
 
     /// Brightness from 0 to 1, interpolated between pixel centres. The frame's edge repeats.
-    #[inline(always)]
     pub fn sample(&self, x: f32, y: f32) -> f32 {
         let x = (x - 0.5).max(0.0).min((self.width - 1) as f32);
         let y = (y - 0.5).max(0.0).min((self.height - 1) as f32);
@@ -41,6 +42,31 @@ impl Plane {
         (upper + down * (lower - upper)) * (1.0 / f32::from(u16::MAX))
     }
 
+    /// As [`Self::sample`], at many places at once.
+    #[inline(always)]
+    pub(super) fn sample_lanes(&self, x: Lanes, y: Lanes) -> Lanes {
+        if self.width < 2 || self.height < 2 {
+            return self.sample_each(&x, &y);
+        }
+        let [right, bottom] = [(self.width - 1) as f32, (self.height - 1) as f32];
+        let (x, y) = ((x - 0.5).within(0.0, right), (y - 0.5).within(0.0, bottom));
+        let (left, top) = (x.within(0.0, right - 1.0).map(f32::floor), y.within(0.0, bottom - 1.0).map(f32::floor));
+        let (mut places, last) = ([0; LANES], (self.values.len() - self.width - 2) as u32);
+        let (columns, rows) = (left.integers(), top.integers());
+        for lane in 0..LANES {
+            places[lane] = rows[lane].wrapping_mul(self.width as u32).wrapping_add(columns[lane]).min(last);
+        }
+        let [upper, lower] = strided::pairs(&self.values, &places, self.width);
+        let (upper, lower) = (between(&upper, x - left), between(&lower, x - left));
+        (upper + (y - top) * (lower - upper)) * (1.0 / f32::from(u16::MAX))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sample_each(&self, x: &Lanes, y: &Lanes) -> Lanes {
+        Lanes::from_fn(|lane| self.sample(x.0[lane], y.0[lane]))
+    }
+
     fn reshape(&mut self, width: usize, height: usize) {
         (self.width, self.height) = (width, height);
         self.values.resize(width * height, 0);
@@ -50,6 +76,16 @@ impl Plane {
     pub fn row(&self, y: usize) -> &[u16] {
         &self.values[y.min(self.height - 1) * self.width..][..self.width]
     }
+}
+
+/// Of pairs of pixels, each in one word.
+#[inline(always)]
+fn between(pairs: &[u32; LANES], share: Lanes) -> Lanes {
+    let (first, second) = (
+        Lanes::from_fn(|lane| (pairs[lane] & 0xffff) as i32 as f32),
+        Lanes::from_fn(|lane| (pairs[lane] >> 16) as i32 as f32),
+    );
+    first + share * (second - first)
 }
 
 /// Fills `planes` with the job's grey picture and its shrunk copies.

@@ -1,10 +1,12 @@
 //! Runs the layer list on one tile and reads the votes off its heads.
 
-use pulp::Arch;
+use std::ops::Range;
+use std::sync::Arc;
+
+use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::convolve::Direct;
-use super::simd::BLOCK;
 use super::tensor::Tensor;
 use super::winograd::Winograd;
 use crate::detect::engine::Failure;
@@ -17,10 +19,11 @@ enum Method {
     Winograd(Winograd),
 }
 
+#[derive(Clone)]
 pub struct Proposer<'a> {
     network: &'a Network,
     arch: Arch,
-    methods: Vec<Method>,
+    methods: Arc<[Method]>,
     pub slots: Vec<Tensor>,
 }
 
@@ -28,7 +31,7 @@ impl<'a> Proposer<'a> {
     pub fn new(network: &'a Network, arch: Arch) -> Self {
         let method =
             |layer: &Layer| Winograd::new(layer).map_or_else(|| Method::Direct(Direct::new(layer)), Method::Winograd);
-        let methods = network.layers.par_iter().map(method).collect();
+        let methods = network.layers.par_iter().map(method).collect::<Vec<_>>().into();
         Self { network, arch, methods, slots: vec![Tensor::default(); network.slots.len()] }
     }
 
@@ -41,12 +44,15 @@ impl<'a> Proposer<'a> {
         let size = [self.slots[0].width, self.slots[0].height].map(|cells| cells * self.network.slots[0].stride);
         let cost = |layer: &Layer| layer.filter.outputs as f32 / self.network.slots[layer.output].stride.pow(2) as f32;
         let (total, mut done) = (self.network.layers.iter().map(cost).sum::<f32>(), 0.0);
-        for (layer, method) in self.network.layers.iter().zip(&self.methods) {
+        for (layer, method) in self.network.layers.iter().zip(self.methods.iter()) {
             report(done / total)?;
             let slot = self.network.slots[layer.output];
             let mut output = std::mem::take(&mut self.slots[layer.output]);
             output.reshape(size.map(|side| side / slot.stride), slot.channels);
-            let (input, skip) = (&self.slots[layer.input], layer.skip.map(|slot| &self.slots[slot]));
+            let (input, skip) = (
+                &self.slots[layer.input],
+                layer.skip.filter(|&slot| slot != layer.output).map(|slot| &self.slots[slot]),
+            );
             match method {
                 Method::Direct(method) => method.run(self.arch, input, skip, &mut output),
                 Method::Winograd(method) => method.run(self.arch, input, skip, &mut output),
@@ -65,11 +71,13 @@ impl<'a> Proposer<'a> {
             let cell_size = (stride * level.shrink) as f32;
             let [left, top] = tile.origin().map(|start| start / stride);
             votes.par_extend(tile.rows.core_cells(stride).into_par_iter().flat_map_iter(|y| {
-                let row = features.row(y);
-                tile.columns.core_cells(stride).filter_map(move |x| {
-                    let cell = &row[x * features.channels..][..features.channels];
-                    let vote = cell_vote(&head.filter, cell, [left + x, top + y], cell_size, level)?;
-                    level.radii.contains(&vote.radius).then_some(vote)
+                self.arch.dispatch(VotingRow {
+                    head: &head.filter,
+                    cells: features.row(y),
+                    columns: tile.columns.core_cells(stride),
+                    corner: [left, top + y],
+                    cell_size,
+                    level,
                 })
             }));
         }
@@ -77,27 +85,47 @@ impl<'a> Proposer<'a> {
     }
 }
 
-fn cell_vote(head: &Filter, cell: &[f32], [x, y]: [usize; 2], cell_size: f32, level: &Level) -> Option<Vote> {
-    let output = |index: usize| head.bias[index] + dot(&head.weights[index * head.inputs..], cell);
-    let logit = output(0);
-    (logit > VOTE_LOGIT).then(|| Vote {
-        x: (x as f32 + 0.5 + output(1)) * cell_size,
-        y: (y as f32 + 0.5 + output(2)) * cell_size,
-        radius: RADIUS_IN_CELLS * output(3).exp() * cell_size,
-        stretch: [output(4), output(5)],
-        score: 1.0 / (1.0 + (-logit).exp()),
-        blur: output(6).exp() * level.shrink as f32,
-    })
+struct VotingRow<'a> {
+    head: &'a Filter,
+    cells: &'a [f32],
+    columns: Range<usize>,
+    /// Of the row's first cell, in its level.
+    corner: [usize; 2],
+    cell_size: f32,
+    level: &'a Level,
 }
 
-/// Sums lane by lane, which the compiler may vectorise; a single running sum it may not.
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    const LANES: usize = BLOCK / 4;
-    let mut sums = [0.0; LANES];
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-        for lane in 0..LANES {
-            sums[lane] += a[lane] * b[lane];
+impl WithSimd for VotingRow<'_> {
+    type Output = Vec<Vote>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<Vote> {
+        let (Self { head, cells, columns, corner: [left, y], cell_size, level }, mut votes) = (self, Vec::new());
+        for x in columns {
+            let cell = &cells[x * head.inputs..][..head.inputs];
+            let logit = output(simd, head, 0, cell);
+            if logit > VOTE_LOGIT {
+                let vote = Vote {
+                    x: ((left + x) as f32 + 0.5 + output(simd, head, 1, cell)) * cell_size,
+                    y: (y as f32 + 0.5 + output(simd, head, 2, cell)) * cell_size,
+                    radius: RADIUS_IN_CELLS * output(simd, head, 3, cell).exp() * cell_size,
+                    stretch: [output(simd, head, 4, cell), output(simd, head, 5, cell)],
+                    score: 1.0 / (1.0 + (-logit).exp()),
+                    blur: output(simd, head, 6, cell).exp() * level.shrink as f32,
+                };
+                votes.extend(level.radii.contains(&vote.radius).then_some(vote));
+            }
         }
+        votes
     }
-    sums.iter().sum()
+}
+
+#[inline(always)]
+fn output<S: Simd>(simd: S, head: &Filter, index: usize, cell: &[f32]) -> f32 {
+    let ((weights, _), (cell, _)) = (S::as_simd_f32s(&head.weights[index * head.inputs..]), S::as_simd_f32s(cell));
+    let mut sums = simd.splat_f32s(0.0);
+    for (&weight, &value) in weights.iter().zip(cell) {
+        sums = simd.mul_add_e_f32s(weight, value, sums);
+    }
+    head.bias[index] + simd.reduce_sum_f32s(sums)
 }

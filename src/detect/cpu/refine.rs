@@ -1,9 +1,11 @@
 //! The sub-pixel rim fit. Twin of `kernels/refine.cl`; `docs/detector.md` explains the method.
 
+use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::edge::{self, Edge, Samples};
-use super::linear::solve;
+use super::lanes::{LANES, Lanes};
+use super::linear::{normal_equations, solve};
 use super::prepare::Plane;
 use super::ring::{self, Guess};
 use crate::detect::rim::*;
@@ -14,35 +16,37 @@ const UNKNOWNS: usize = 5;
 type Change = [f32; UNKNOWNS];
 
 pub fn refine(plane: &Plane, outlines: &[Outline]) -> Vec<Rim> {
-    let arch = pulp::Arch::new();
-    outlines
-        .par_iter()
-        .map(|outline| {
-            arch.dispatch(
-                #[inline(always)]
-                || {
-                    let Fit { rim, is_found } = fit_rim(plane, outline);
-                    let is_sharp_enough = rim.blur < MOST_BLUR_SHARE * outline.radius() + MOST_BLUR;
-                    let outline = if is_found && is_sharp_enough { rim.outline } else { *outline };
-                    Rim { outline, profile: profile(plane, &outline), ..rim }
-                },
-            )
-        })
-        .collect()
+    let arch = Arch::new();
+    outlines.par_iter().map(|outline| arch.dispatch(Refinement { plane, outline })).collect()
 }
 
-/// One line of samples across the outline, along its normal.
-#[derive(Clone, Copy, Default)]
-struct Ray {
-    samples: Samples,
-    /// How far each unknown moves the outline along this ray.
-    leverage: Change,
-    is_in_frame: bool,
-    /// Where this ray's edge lies outside the outline, in pixels.
-    offset: f32,
-    has_edge: bool,
-    /// From 0 to 1: how well its edge agrees with the others'.
-    weight: f32,
+/// It names no vector type, but is compiled once for each instruction set. A closure would not be.
+struct Refinement<'a> {
+    plane: &'a Plane,
+    outline: &'a Outline,
+}
+
+impl WithSimd for Refinement<'_> {
+    type Output = Rim;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Rim {
+        let Fit { rim, is_found } = fit_rim(simd, self.plane, self.outline);
+        let is_sharp_enough = rim.blur < MOST_BLUR_SHARE * self.outline.radius() + MOST_BLUR;
+        let outline = if is_found && is_sharp_enough { rim.outline } else { *self.outline };
+        Rim { outline, profile: profile(self.plane, &outline), ..rim }
+    }
+}
+
+const _: () = assert!(RAYS == LANES && RINGS.is_multiple_of(2));
+
+/// Lines of samples across the outline, along its normals. Each ray has a lane.
+struct Rays {
+    samples: [Lanes; SLOPES + 1],
+    /// How far each unknown moves the outline along the ray.
+    leverage: [Lanes; UNKNOWNS],
+    /// 1 or 0.
+    is_in_frame: Lanes,
 }
 
 pub struct Fit {
@@ -52,36 +56,32 @@ pub struct Fit {
 }
 
 #[inline(always)]
-pub fn fit_rim(plane: &Plane, proposed: &Outline) -> Fit {
+pub fn fit_rim<S: Simd>(simd: S, plane: &Plane, proposed: &Outline) -> Fit {
     let radius = proposed.radius();
-    let mut rays = [Ray { weight: 1.0, ..Ray::default() }; RAYS];
+    // From 0 to 1: how well each ray's edge agrees with the others'.
+    let mut weights = Lanes::splat(1.0);
     let mut rim = Rim { outline: *proposed, ..Rim::default() };
     let mut step = LEAST_STEP.max(FIRST_STEP * radius);
     let mut is_found = false;
     for _ in 0..MOST_PASSES {
-        for (ray, direction) in rays.iter_mut().zip(&*DIRECTIONS) {
-            cast(plane, &rim.outline, *direction, step, ray);
-        }
-        let edge = Edge::shared(&edge::slopes(&mean_samples(&rays)));
-        for ray in &mut rays {
-            let (position, strength) = edge.on_ray(&edge::slopes(&ray.samples));
-            ray.offset = position * step;
-            ray.has_edge = ray.is_in_frame && strength > WEAKEST_EDGE * edge.strength;
-        }
+        let rays = cast(plane, &rim.outline, directions(), step);
+        let (sums, total) = weighted_sums(simd, &rays, weights * rays.is_in_frame);
+        let edge = Edge::shared(&edge::slopes(&sums.map(|sum| sum / (total + 1e-6))));
+        let (positions, strengths) = edge.on_rays(&edge::slopes(&rays.samples));
+        let has_edge = rays.is_in_frame * strengths.map(|strength| f32::from(strength > WEAKEST_EDGE * edge.strength));
+        let change;
         let tolerance = TOLERANCE_STEPS * step + TOLERANCE_RADIUS * radius;
-        let change = fit_ellipse(&mut rays, edge.position * step, tolerance);
+        (change, weights) = fit_ellipse(simd, &rays, [positions * step, has_edge], edge.position * step, tolerance);
 
         rim.blur = step * (edge.width * edge.width - SMOOTHING_VARIANCE).max(0.1).sqrt();
         rim.contrast = contrast(&rays, &edge);
-        rim.support = support(&rays);
+        rim.support = support(&rays, weights);
         let moved = changed(&rim.outline, &change);
         is_found = rim.support >= LEAST_SUPPORT && is_near(&moved, proposed);
         if is_found {
             rim.outline = moved;
         } else {
-            for ray in &mut rays {
-                ray.weight = 1.0;
-            }
+            weights = Lanes::splat(1.0);
         }
 
         let next_step = (STEP_PER_BLUR * rim.blur).min(MOST_STEP * radius).max(LEAST_STEP);
@@ -93,7 +93,7 @@ pub fn fit_rim(plane: &Plane, proposed: &Outline) -> Fit {
     }
     if is_found {
         let guess = Guess { radius: rim.outline.radius(), edge: radius - rim.outline.radius(), blur: rim.blur };
-        let edge = ring::outer_edge(&visible_profile(plane, &rim.outline, step, &rays), step, &guess);
+        let edge = ring::outer_edge(simd, &visible_profile(simd, plane, &rim.outline, step, weights), step, &guess);
         rim.outline = changed(&rim.outline, &[0.0, 0.0, edge.max(-0.5 * guess.radius), 0.0, 0.0]);
     }
     Fit { rim, is_found }
@@ -101,91 +101,98 @@ pub fn fit_rim(plane: &Plane, proposed: &Outline) -> Fit {
 
 /// The mean across the arcs where the edge was found, with a ray between each two as well, against noise.
 #[inline(always)]
-fn visible_profile(plane: &Plane, outline: &Outline, step: f32, rays: &[Ray; RAYS]) -> Samples {
-    let (mut sums, mut total, mut fresh) = (Samples::default(), 1e-6, Ray::default());
-    for (ray, &[u, v]) in rays.iter().zip(&*DIRECTIONS) {
-        for direction in [[u, v], [u * HALF_TURN_COS - v * HALF_TURN_SIN, u * HALF_TURN_SIN + v * HALF_TURN_COS]] {
-            cast(plane, outline, direction, step, &mut fresh);
-            let weight = ray.weight * clearness(&fresh.samples);
-            total += weight;
-            for (sum, value) in sums.iter_mut().zip(fresh.samples) {
-                *sum += weight * value;
-            }
-        }
+fn visible_profile<S: Simd>(simd: S, plane: &Plane, outline: &Outline, step: f32, weights: Lanes) -> Samples {
+    let ([u, v], mut sums, mut total) = (directions(), Samples::default(), 1e-6);
+    for directions in [[u, v], [u * HALF_TURN_COS - v * HALF_TURN_SIN, u * HALF_TURN_SIN + v * HALF_TURN_COS]] {
+        let rays = cast(plane, outline, directions, step);
+        let (own, weight) = weighted_sums(simd, &rays, weights * clearness(&rays.samples));
+        total += weight;
+        sums.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
     }
     sums.map(|sum| sum / total)
 }
 
 /// From 0 to 1. It falls where a neighbour's edge lies just outside this one.
 #[inline(always)]
-fn clearness(samples: &Samples) -> f32 {
-    let [inner, rim, near, far] =
-        [SLOPES / 2 - 4, SLOPES / 2 - 1, SLOPES / 2 + 4, SLOPES / 2 + 9].map(|index| samples[index]);
-    let drift = (far - near) / (CLEAR_DRIFT * (near - inner).abs().max((near - rim).abs()) + CLEAR_NOISE);
-    (1.0 + drift * drift).powi(-2)
+fn clearness(samples: &[Lanes; SLOPES + 1]) -> Lanes {
+    let (inner, rim, near, far) =
+        (samples[SLOPES / 2 - 4], samples[SLOPES / 2 - 1], samples[SLOPES / 2 + 4], samples[SLOPES / 2 + 9]);
+    let step = (near - inner).zip(near - rim, |a, b| a.abs().max(b.abs()));
+    agreement((far - near) / (step * CLEAR_DRIFT + CLEAR_NOISE))
+}
+
+/// Geman-McClure weights: a quarter at 1, and falling fast.
+#[inline(always)]
+fn agreement(misses: Lanes) -> Lanes {
+    let spread = misses * misses + 1.0;
+    Lanes::splat(1.0) / (spread * spread)
 }
 
 #[inline(always)]
-fn cast(plane: &Plane, outline: &Outline, [u, v]: [f32; 2], step: f32, ray: &mut Ray) {
-    let [x, y] = outline.point(u, v);
-    let (nx, ny) = (outline.yy * u - outline.xy * v, outline.xx * v - outline.xy * u);
-    let length = (nx * nx + ny * ny).sqrt();
-    let (nx, ny) = (nx / length, ny / length);
-    ray.leverage = [nx, ny, nx * u + ny * v, nx * u - ny * v, nx * v + ny * u];
-    ray.is_in_frame = x > 1.0 && y > 1.0 && x < plane.width as f32 - 1.0 && y < plane.height as f32 - 1.0;
+fn directions() -> [Lanes; 2] {
+    let directions = &*DIRECTIONS;
+    [Lanes::from_fn(|ray| directions[ray][0]), Lanes::from_fn(|ray| directions[ray][1])]
+}
+
+#[inline(always)]
+fn points(outline: &Outline, [u, v]: [Lanes; 2]) -> [Lanes; 2] {
+    [u * outline.xx + outline.x + v * outline.xy, u * outline.xy + outline.y + v * outline.yy]
+}
+
+#[inline(always)]
+fn cast(plane: &Plane, outline: &Outline, [u, v]: [Lanes; 2], step: f32) -> Rays {
+    let [x, y] = points(outline, [u, v]);
+    let (nx, ny) = (u * outline.yy - v * outline.xy, v * outline.xx - u * outline.xy);
+    let length = (nx * nx + ny * ny).map(f32::sqrt);
+    let (nx, ny, [right, bottom]) = (nx / length, ny / length, [plane.width as f32 - 1.0, plane.height as f32 - 1.0]);
+    let is_in_frame = x.zip(y, |x, y| f32::from((x > 1.0) & (y > 1.0) & (x < right) & (y < bottom)));
     // Past the centre a ray would meet the opposite rim.
-    let deepest = -outline.radius();
-    for (index, value) in ray.samples.iter_mut().enumerate() {
+    let (deepest, mut samples) = (-outline.radius(), [Lanes::default(); SLOPES + 1]);
+    for index in 0..=SLOPES {
         let distance = ((index as f32 - (SLOPES / 2) as f32) * step).max(deepest);
-        *value = plane.sample(x + distance * nx, y + distance * ny);
+        samples[index] = plane.sample_lanes(x + nx * distance, y + ny * distance);
     }
+    Rays { samples, leverage: [nx, ny, nx * u + ny * v, nx * u - ny * v, nx * v + ny * u], is_in_frame }
 }
 
+/// Over the rays, with the sum of the weights.
 #[inline(always)]
-fn mean_samples(rays: &[Ray; RAYS]) -> Samples {
-    let (mut sums, mut total) = (Samples::default(), 1e-6);
-    for ray in rays.iter().filter(|ray| ray.is_in_frame) {
-        total += ray.weight;
-        for (sum, value) in sums.iter_mut().zip(ray.samples) {
-            *sum += ray.weight * value;
-        }
+fn weighted_sums<S: Simd>(simd: S, rays: &Rays, weights: Lanes) -> (Samples, f32) {
+    let mut sums = Samples::default();
+    for index in 0..=SLOPES {
+        sums[index] = weights.dot(simd, &rays.samples[index]);
     }
-    sums.map(|sum| sum / total)
+    (sums, weights.sum())
 }
 
-/// Reweighted least squares, in which a neighbour's edges become outliers. Sets the weights.
+/// Reweighted least squares, in which a neighbour's edges become outliers. Returns the weights too.
+/// `offsets` say how far each ray's edge lies outside the outline, in pixels.
 #[inline(always)]
-fn fit_ellipse(rays: &mut [Ray; RAYS], growth: f32, tolerance: f32) -> Change {
+fn fit_ellipse<S: Simd>(
+    simd: S,
+    rays: &Rays,
+    [offsets, has_edge]: [Lanes; 2],
+    growth: f32,
+    tolerance: f32,
+) -> (Change, Lanes) {
     let mut change = [0.0, 0.0, growth, 0.0, 0.0];
     for round in (0..ROUNDS).rev() {
-        weigh(rays, &change, tolerance * (1 << round) as f32);
-        let (mut system, mut pulls) = ([[0.0; UNKNOWNS]; UNKNOWNS], [0.0; UNKNOWNS]);
-        for ray in rays.iter() {
-            for i in 0..UNKNOWNS {
-                let pull = ray.weight * ray.leverage[i];
-                for j in 0..UNKNOWNS {
-                    system[i][j] += pull * ray.leverage[j];
-                }
-                pulls[i] += pull * ray.offset;
-            }
-        }
+        let weights = has_edge * agreement(misses(rays, offsets, &change) / (tolerance * (1 << round) as f32));
+        let (mut system, pulls) = normal_equations(simd, &rays.leverage, weights, offsets);
         for i in 0..UNKNOWNS {
             system[i][i] += STIFFNESS;
         }
         change = solve(system, pulls);
     }
-    weigh(rays, &change, 2.0 * tolerance);
-    change
+    (change, has_edge * agreement(misses(rays, offsets, &change) / (2.0 * tolerance)))
 }
 
-/// Geman-McClure weights: a quarter at `tolerance`, and falling fast.
 #[inline(always)]
-fn weigh(rays: &mut [Ray; RAYS], change: &Change, tolerance: f32) {
-    for ray in rays {
-        let expected: f32 = ray.leverage.iter().zip(change).map(|(a, b)| a * b).sum();
-        let miss = (ray.offset - expected) / tolerance;
-        ray.weight = if ray.has_edge { 1.0 / (1.0 + miss * miss).powi(2) } else { 0.0 };
+fn misses(rays: &Rays, mut offsets: Lanes, change: &Change) -> Lanes {
+    for i in 0..UNKNOWNS {
+        offsets = offsets - rays.leverage[i] * change[i];
     }
+    offsets
 }
 
 fn changed(outline: &Outline, &[x, y, growth, cos, sin]: &Change) -> Outline {
@@ -205,32 +212,30 @@ fn is_near(fitted: &Outline, proposed: &Outline) -> bool {
 }
 
 /// The share of rays whose edge agrees. Those outside the frame count half against it.
-fn support(rays: &[Ray; RAYS]) -> f32 {
-    let agreeing = rays.iter().filter(|ray| ray.weight > 0.25).count();
-    let in_frame = rays.iter().filter(|ray| ray.is_in_frame).count();
-    2.0 * agreeing as f32 / (RAYS + in_frame) as f32
+#[inline(always)]
+fn support(rays: &Rays, weights: Lanes) -> f32 {
+    2.0 * weights.map(|weight| f32::from(weight > 0.25)).sum() / (RAYS as f32 + rays.is_in_frame.sum())
 }
 
 /// Each ray's step counts whatever its sign, since side light brightens one half of a rim only.
-fn contrast(rays: &[Ray; RAYS], edge: &Edge) -> f32 {
-    let (mut steps, mut levels) = (0.0, 1e-6);
-    for ray in rays.iter().filter(|ray| ray.is_in_frame) {
-        let (inner, outer) = (ray.samples[edge.inner], ray.samples[edge.outer]);
-        steps += (outer - inner).abs();
-        levels += outer.max(inner);
-    }
-    steps / levels
+#[inline(always)]
+fn contrast(rays: &Rays, edge: &Edge) -> f32 {
+    let (inner, outer) = (rays.samples[edge.inner], rays.samples[edge.outer]);
+    (rays.is_in_frame * (outer - inner).map(f32::abs)).sum()
+        / ((rays.is_in_frame * outer.zip(inner, f32::max)).sum() + 1e-6)
 }
 
+/// Each ring has every other ray, so two rings share the lanes.
 #[inline(always)]
 pub fn profile(plane: &Plane, outline: &Outline) -> [f32; RINGS] {
-    let mut profile = [0.0; RINGS];
-    for (ring, mean) in profile.iter_mut().enumerate() {
-        let reach = (ring as f32 + 0.5) / RINGS_PER_RADIUS;
-        for [u, v] in DIRECTIONS.iter().step_by(2) {
-            let [x, y] = outline.point(u * reach, v * reach);
-            *mean += plane.sample(x, y) / (RAYS / 2) as f32;
-        }
+    let ([u, v], is_outer) = (directions(), Lanes::from_fn(|lane| (lane % 2) as f32));
+    let (u, v, mut profile) =
+        (Lanes::from_fn(|lane| u.0[lane & !1]), Lanes::from_fn(|lane| v.0[lane & !1]), [0.0; RINGS]);
+    for ring in (0..RINGS).step_by(2) {
+        let reach = (is_outer + (ring as f32 + 0.5)) / RINGS_PER_RADIUS;
+        let [x, y] = points(outline, [u * reach, v * reach]);
+        let levels = plane.sample_lanes(x, y) / (RAYS / 2) as f32;
+        (profile[ring], profile[ring + 1]) = ((levels - levels * is_outer).sum(), (levels * is_outer).sum());
     }
     profile
 }

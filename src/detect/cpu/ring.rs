@@ -4,8 +4,11 @@
 //! blurred steps, the rim's outer and inner edge. Each unknown is held near a first guess, so that
 //! where noise or a thin rim leaves the edge open, the network's radius decides.
 
+use pulp::Simd;
+
 use super::edge::Samples;
-use super::linear::solve;
+use super::lanes::Lanes;
+use super::linear::{normal_equations, solve};
 use crate::detect::rim::*;
 
 /// The edge; the logarithms of its blur and of the rim's width; the level outside; the outer and
@@ -20,16 +23,17 @@ pub struct Guess {
 }
 
 #[inline(always)]
-pub fn outer_edge(samples: &Samples, step: f32, guess: &Guess) -> f32 {
+pub fn outer_edge<S: Simd>(simd: S, samples: &Samples, step: f32, guess: &Guess) -> f32 {
     let [darkest, brightest] =
         samples.iter().fold([f32::MAX, f32::MIN], |[low, high], &one| [low.min(one), high.max(one)]);
     let gain = 1.0 / (brightest - darkest + 1e-6);
-    let weights: Samples = std::array::from_fn(|index| {
-        let place = index as f32 - (SLOPES / 2) as f32;
-        let reach = if place > 0.0 { RING_OUTER_REACH } else { RING_INNER_REACH };
-        if place * step > -guess.radius { (-0.5 * (place / reach).powi(2)).exp() } else { 0.0 }
-    });
-    let freedom = (weights.iter().sum::<f32>() - 4.0).max(1.0);
+    // Each sample has a lane, and the lanes beyond them have no weight.
+    let indices = Lanes::from_fn(|index| index as f32 - (SLOPES / 2) as f32);
+    let (places, levels) = (indices * step, (Lanes::from_fn(|index| samples[index.min(SLOPES)]) - darkest) * gain);
+    let far = indices.map(|index| index / if index > 0.0 { RING_OUTER_REACH } else { RING_INNER_REACH });
+    let is_used = |index: f32| index * step > -guess.radius && index <= (SLOPES / 2) as f32;
+    let weights = (far * far * -0.5).exp().zip(indices, |weight, index| if is_used(index) { weight } else { 0.0 });
+    let freedom = (weights.sum() - 4.0).max(1.0);
 
     let blur = guess.blur.max(RING_LEAST_BLUR);
     // Blur pushes the steepest points of a thin rim apart.
@@ -53,30 +57,21 @@ pub fn outer_edge(samples: &Samples, step: f32, guess: &Guess) -> f32 {
         let (outer_blur, width, inner_blur) = (now[1].exp(), now[2].exp(), (now[1] + now[6]).exp());
         // Blur pulls a curved edge towards the centre.
         let edge = now[0] - outer_blur * outer_blur / (2.0 * guess.radius);
-        let (mut system, mut pulls, mut squares) = ([[0.0; UNKNOWNS]; UNKNOWNS], [0.0; UNKNOWNS], 0.0);
-        for index in 0..=SLOPES {
-            let place = (index as f32 - (SLOPES / 2) as f32) * step;
-            let (outer, inner) = ((edge - place) / outer_blur, (edge - width - place) / inner_blur);
-            let ((outer_share, outer_density), (inner_share, inner_density)) = (normal(outer), normal(inner));
-            let miss = (samples[index] - darkest) * gain - now[3] - now[4] * outer_share - now[5] * inner_share;
-            let (a, b) = (now[4] * outer_density, now[5] * inner_density);
-            let slopes = [
-                a / outer_blur + b / inner_blur,
-                -a * outer - b * inner,
-                -b * width / inner_blur,
-                1.0,
-                outer_share,
-                inner_share,
-                -b * inner,
-            ];
-            squares += weights[index] * miss * miss;
-            for i in 0..UNKNOWNS {
-                pulls[i] += weights[index] * slopes[i] * miss;
-                for j in 0..UNKNOWNS {
-                    system[i][j] += weights[index] * slopes[i] * slopes[j];
-                }
-            }
-        }
+        let (outer, inner) = ((places - edge) * (-1.0 / outer_blur), (places - (edge - width)) * (-1.0 / inner_blur));
+        let ((outer_share, outer_density), (inner_share, inner_density)) = (normal(outer), normal(inner));
+        let misses = levels - now[3] - outer_share * now[4] - inner_share * now[5];
+        let (a, b) = (outer_density * -now[4], inner_density * -now[5]);
+        let slopes = [
+            a * (-1.0 / outer_blur) - b * (1.0 / inner_blur),
+            a * outer + b * inner,
+            b * (width / inner_blur),
+            Lanes::splat(1.0),
+            outer_share,
+            inner_share,
+            b * inner,
+        ];
+        let ((mut system, mut pulls), squares) =
+            (normal_equations(simd, &slopes, weights, misses), (weights * misses).dot(simd, &misses));
         // Neighbouring samples share their noise, hence the three. Early misses are no noise.
         let variance = RING_LEAST_VARIANCE + if round < RING_ROUNDS / 2 { 0.0 } else { 3.0 * squares / freedom };
         for i in 0..UNKNOWNS {
@@ -109,9 +104,10 @@ fn rim_width(samples: &Samples) -> f32 {
 
 /// The normal distribution's share below `z`, to 1e-5 (Abramowitz and Stegun, 26.2.16), and its density.
 #[inline(always)]
-fn normal(z: f32) -> (f32, f32) {
+fn normal(z: Lanes) -> (Lanes, Lanes) {
     // Far out, the density would be so small that arithmetic on it crawls.
-    let (density, t) = (0.398_942_3 * (-0.5 * (z * z).min(36.0)).exp(), 1.0 / (1.0 + 0.33267 * z.abs()));
-    let tail = density * t * (0.436_183_6 + t * (-0.120_167_6 + t * 0.937_298));
-    (if z > 0.0 { 1.0 - tail } else { tail }, density)
+    let (density, t) =
+        (((z * z).within(0.0, 36.0) * -0.5).exp() * 0.398_942_3, Lanes::splat(1.0) / (z.map(f32::abs) * 0.33267 + 1.0));
+    let tail = density * t * (t * (t * 0.937_298 - 0.120_167_6) + 0.436_183_6);
+    (tail.zip(z, |tail, z| if z > 0.0 { 1.0 - tail } else { tail }), density)
 }

@@ -1,29 +1,25 @@
-//! 3×3 layers by Winograd's F(4×4, 3×3): 36 products for 16 cells, where direct takes 144.
+//! 3×3 layers by Winograd's F(6×6, 3×3): 64 products for 36 cells, where direct takes 324.
 //!
-//! Each 6×6 input tile is transformed, each of its 36 points is multiplied by its own matrix of
-//! transformed weights, and the products are transformed back into 4×4 cells.
+//! Each 8×8 input tile is transformed, each of its 64 points is multiplied by its own matrix of
+//! transformed weights, and the products are transformed back into 6×6 cells.
 
+use std::cell::RefCell;
+
+use bytemuck::Zeroable;
 use pulp::{Arch, Simd};
 use rayon::prelude::*;
 
 use super::convolve::bias_blocks;
+use super::hints::prefetch;
 use super::simd::{self, BLOCK, Block, MOST_PIXELS, Task, accumulate, load};
+use super::strided::Grid;
 use super::tensor::{BAND, Band, Tensor};
-use crate::detect::network::{Filter, Layer, Resample};
+use super::transforms::{SIDE, transform_input, transform_output, transformed_weight};
+use crate::detect::network::{Layer, Resample};
 
-const SIDE: usize = BAND + 2;
 const POINTS: usize = SIDE * SIDE;
-/// Tiles that are transformed together: enough to reuse the weights, few enough for the cache.
-const GROUP: usize = MOST_PIXELS;
-
-const WEIGHT_TRANSFORM: [[f64; 3]; SIDE] = [
-    [1.0 / 4.0, 0.0, 0.0],
-    [-1.0 / 6.0, -1.0 / 6.0, -1.0 / 6.0],
-    [-1.0 / 6.0, 1.0 / 6.0, -1.0 / 6.0],
-    [1.0 / 24.0, 1.0 / 12.0, 1.0 / 6.0],
-    [1.0 / 24.0, -1.0 / 12.0, 1.0 / 6.0],
-    [0.0, 0.0, 1.0],
-];
+/// The fewest tiles whose sums keep the processor's multipliers busy.
+const FEWEST: usize = 4;
 
 pub struct Winograd {
     /// As `[point][output block][input]`.
@@ -50,23 +46,24 @@ impl Winograd {
     }
 
     pub fn run(&self, arch: Arch, input: &Tensor, skip: Option<&Tensor>, output: &mut Tensor) {
-        let scratch_len = POINTS * (point_pitch(input.channels) + point_pitch(output.channels));
-        output.bands(skip).for_each_init(
-            || bytemuck::zeroed_vec(scratch_len),
-            |scratch, band| simd::dispatch(arch, Tiles { layer: self, input, band, scratch }),
-        );
+        let scratch_len = (POINTS + 1) * point_pitch(MOST_PIXELS, input.channels.max(output.channels));
+        output.bands(skip).for_each(|band| {
+            SCRATCH.with_borrow_mut(|scratch| {
+                scratch.resize(scratch_len.max(scratch.len()), Block::zeroed());
+                simd::dispatch(arch, Tiles { layer: self, input, band, scratch });
+            });
+        });
     }
 }
 
-fn transformed_weight(filter: &Filter, output: usize, input: usize, point: usize) -> f32 {
-    let (down, across) = (WEIGHT_TRANSFORM[point / SIDE], WEIGHT_TRANSFORM[point % SIDE]);
-    let term = |y: usize, x: usize| down[y] * across[x] * f64::from(filter.weight(output, input, y, x));
-    (0..9).map(|tap| term(tap / 3, tap % 3)).sum::<f64>() as f32
+thread_local! {
+    /// For a group's transformed inputs and products. What it held before never reaches a result.
+    static SCRATCH: RefCell<Vec<Block>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Blocks from one point's tiles to the next. It is odd, so points fall in different cache sets.
-fn point_pitch(channels: usize) -> usize {
-    GROUP * channels / BLOCK + 1
+fn point_pitch(tiles: usize, channels: usize) -> usize {
+    tiles * channels / BLOCK + 1
 }
 
 struct Tiles<'a> {
@@ -80,138 +77,72 @@ impl Task for Tiles<'_> {
     #[inline(always)]
     fn run<S: Simd, const V: usize, const P: usize>(self, simd: S) {
         let Self { layer, input, mut band, scratch } = self;
-        let (in_pitch, out_pitch) = (point_pitch(input.channels), point_pitch(band.depth * BLOCK));
-        let (points, products) = scratch.split_at_mut(POINTS * in_pitch);
-        let tiles = band.width.div_ceil(BAND);
-        for first in (0..tiles).step_by(GROUP) {
-            let count = GROUP.min(tiles - first);
+        let (depth, pitch) = (input.channels / BLOCK, point_pitch(P, input.channels.max(band.depth * BLOCK)));
+        let fetched = (P * BAND).div_ceil(SIDE);
+        let (tiles, row_pitch) = (band.width.div_ceil(BAND), input.pitch() / BLOCK);
+        let cells = &input.blocks()[band.top * row_pitch..];
+
+        // As many tiles at a time as the registers hold sums for. More would leave the nearest cache.
+        for first in (0..tiles).step_by(P) {
+            let count = P.min(tiles - first);
             for tile in 0..count {
-                let points = &mut points[tile * input.channels / BLOCK..];
-                transform_input::<S, V>(simd, input, [(first + tile) * BAND, band.top], points, in_pitch);
+                let (cells, points): (&[S::f32s], &mut [S::f32s]) = (
+                    bytemuck::cast_slice(&cells[(first + tile) * BAND * depth..]),
+                    bytemuck::cast_slice_mut(&mut scratch[pitch + tile * depth..]),
+                );
+                for v in 0..depth * V {
+                    transform_input(
+                        simd,
+                        &Grid::new(&cells[v..], [row_pitch * V, depth * V]),
+                        &mut Grid::new(&mut points[v..], [SIDE * pitch * V, pitch * V]),
+                    );
+                }
             }
             for point in 0..POINTS {
-                let values: &[f32] = bytemuck::cast_slice(&points[point * in_pitch..]);
-                for block in 0..band.depth {
-                    let weights = &layer.weights[(point * band.depth + block) * input.channels..];
-                    for tile in (0..count).step_by(P) {
-                        let mut sums = [[simd.splat_f32s(0.0); V]; P];
-                        let values = &values[tile * input.channels..];
-                        accumulate(simd, &mut sums, values, input.channels, &weights[..input.channels]);
-                        let products = &mut products[point * out_pitch + block * GROUP + tile..][..P];
-                        for p in 0..P {
-                            products[p] = bytemuck::cast(sums[p]);
-                        }
+                // Each point's turn fetches a part of a row: of this group's output, and of the next group's input.
+                let (row, start) = (point / SIDE, first * BAND + point % SIDE * fetched);
+                band.prefetch(row, start..start + fetched);
+                let ahead = cells.get(row * row_pitch + (start + P * BAND + 2) * depth..).unwrap_or_default();
+                ahead.iter().take(fetched * depth).for_each(prefetch);
+
+                // Its products take the place of the last point's inputs, which are still in the cache.
+                let (products, values) = scratch[point * pitch..].split_at_mut(pitch);
+                let values: &[f32] = bytemuck::cast_slice(values);
+                let weights = layer.weights[point * band.depth * input.channels..].chunks_exact(input.channels);
+                for (weights, products) in weights.zip(products.chunks_exact_mut(P)).take(band.depth) {
+                    if const { P > FEWEST } && count <= FEWEST {
+                        multiply::<S, V, FEWEST>(simd, values, weights, products);
+                    } else {
+                        multiply::<S, V, P>(simd, values, weights, products);
                     }
                 }
             }
             for tile in 0..count {
                 for block in 0..band.depth {
-                    let products = &products[block * GROUP + tile..];
-                    let cells = transform_output::<S, V>(simd, products, out_pitch, &layer.bias[block]);
-                    let left = (first + tile) * BAND;
-                    for y in 0..band.height {
-                        for x in 0..BAND.min(band.width - left) {
-                            band.store(simd, [left + x, y], block, cells[y][x]);
-                        }
+                    let (products, bias): (&[S::f32s], _) =
+                        (bytemuck::cast_slice(&scratch[block * P + tile..]), load::<S, V>(&layer.bias[block]));
+                    for v in 0..V {
+                        let sums =
+                            transform_output(simd, &Grid::new(&products[v..], [SIDE * pitch * V, pitch * V]), bias[v]);
+                        band.store_tile(simd, (first + tile) * BAND, block * V + v, &sums);
                     }
                 }
             }
         }
+        band.clear_overhang();
     }
 }
 
-/// Transforms the tile whose first output cell is `(left, top)`.
 #[inline(always)]
-fn transform_input<S: Simd, const V: usize>(
+fn multiply<S: Simd, const V: usize, const P: usize>(
     simd: S,
-    input: &Tensor,
-    [left, top]: [usize; 2],
-    points: &mut [Block],
-    point_pitch: usize,
+    values: &[f32],
+    weights: &[Block],
+    products: &mut [Block],
 ) {
-    let (pitch, depth) = (input.pitch() / S::F32_LANES, input.channels / S::F32_LANES);
-    let cells: &[S::f32s] = bytemuck::cast_slice(input.floats());
-    let cells = &cells[top * pitch + left * depth..];
-    let points: &mut [S::f32s] = bytemuck::cast_slice_mut(points);
-    for v in 0..depth {
-        let mut half = [[simd.splat_f32s(0.0); SIDE]; SIDE];
-        for y in 0..SIDE {
-            let mut line = half[y];
-            for x in 0..SIDE {
-                line[x] = cells[y * pitch + x * depth + v];
-            }
-            half[y] = input_line(simd, line);
-        }
-        for x in 0..SIDE {
-            let line = input_line(simd, column(&half, x));
-            for y in 0..SIDE {
-                points[(y * SIDE + x) * point_pitch * V + v] = line[y];
-            }
-        }
+    let (mut sums, products) = ([[simd.splat_f32s(0.0); V]; P], &mut products[..P]);
+    accumulate(simd, &mut sums, values, weights.len(), weights);
+    for p in 0..P {
+        products[p] = bytemuck::cast(sums[p]);
     }
-}
-
-#[inline(always)]
-fn transform_output<S: Simd, const V: usize>(
-    simd: S,
-    products: &[Block],
-    point_pitch: usize,
-    bias: &Block,
-) -> [[[S::f32s; V]; BAND]; BAND] {
-    let zero = simd.splat_f32s(0.0);
-    let (bias, mut cells) = (load::<S, V>(bias), [[[zero; V]; BAND]; BAND]);
-    for v in 0..V {
-        let mut half = [[zero; BAND]; SIDE];
-        for y in 0..SIDE {
-            let mut line = [zero; SIDE];
-            for x in 0..SIDE {
-                line[x] = load::<S, V>(&products[(y * SIDE + x) * point_pitch])[v];
-            }
-            half[y] = output_line(simd, line);
-        }
-        for x in 0..BAND {
-            let line = output_line(simd, column(&half, x));
-            for y in 0..BAND {
-                cells[y][x][v] = simd.add_f32s(line[y], bias[v]);
-            }
-        }
-    }
-    cells
-}
-
-#[inline(always)]
-fn column<T: Copy, const N: usize>(rows: &[[T; N]; SIDE], x: usize) -> [T; SIDE] {
-    [rows[0][x], rows[1][x], rows[2][x], rows[3][x], rows[4][x], rows[5][x]]
-}
-
-/// `factor * a + b`
-#[inline(always)]
-fn scaled<S: Simd>(simd: S, factor: f32, a: S::f32s, b: S::f32s) -> S::f32s {
-    simd.mul_add_e_f32s(simd.splat_f32s(factor), a, b)
-}
-
-#[inline(always)]
-fn input_line<S: Simd>(simd: S, d: [S::f32s; SIDE]) -> [S::f32s; SIDE] {
-    let (even_4, odd_4) = (scaled(simd, -4.0, d[2], d[4]), scaled(simd, -4.0, d[1], d[3]));
-    let (even_1, odd_1) = (simd.sub_f32s(d[4], d[2]), simd.sub_f32s(d[3], d[1]));
-    [
-        scaled(simd, 4.0, simd.sub_f32s(d[0], d[2]), even_1),
-        simd.add_f32s(even_4, odd_4),
-        simd.sub_f32s(even_4, odd_4),
-        scaled(simd, 2.0, odd_1, even_1),
-        scaled(simd, -2.0, odd_1, even_1),
-        scaled(simd, -4.0, odd_1, simd.sub_f32s(d[5], d[3])),
-    ]
-}
-
-#[inline(always)]
-fn output_line<S: Simd>(simd: S, m: [S::f32s; SIDE]) -> [S::f32s; BAND] {
-    let (near_sum, near_gap) = (simd.add_f32s(m[1], m[2]), simd.sub_f32s(m[1], m[2]));
-    let (far_sum, far_gap) = (simd.add_f32s(m[3], m[4]), simd.sub_f32s(m[3], m[4]));
-    [
-        simd.add_f32s(simd.add_f32s(m[0], near_sum), far_sum),
-        scaled(simd, 2.0, far_gap, near_gap),
-        scaled(simd, 4.0, far_sum, near_sum),
-        simd.add_f32s(scaled(simd, 8.0, far_gap, near_gap), m[5]),
-    ]
 }

@@ -6,8 +6,8 @@ use ocl::{Device, Platform};
 
 use super::{guarded, loader};
 
-/// The rim fit's rays, with room to spare. OpenCL 1.2 promises twice this on full devices.
-const LEAST_LOCAL_BYTES: u64 = 16 << 10;
+/// What OpenCL 1.2 promises on full devices.
+pub(super) const LEAST_LOCAL_BYTES: usize = 32 << 10;
 
 #[derive(Clone, Debug)]
 pub struct DeviceInfo {
@@ -66,7 +66,7 @@ fn describe(number: usize, platform: Platform, device: Device) -> ocl::Result<De
         Some(format!("it offers {}, and 1.2 is needed", language.trim()))
     } else if !ask!(EndianLittle) {
         Some("it is big-endian".to_owned())
-    } else if ask!(LocalMemSize) < LEAST_LOCAL_BYTES {
+    } else if ask!(LocalMemSize) < LEAST_LOCAL_BYTES as u64 {
         Some(format!("it has less than {} KiB of local memory", LEAST_LOCAL_BYTES >> 10))
     } else {
         None

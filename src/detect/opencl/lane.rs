@@ -56,9 +56,7 @@ impl Lane {
 
     fn enqueue_batch(&mut self, batch: usize, levels: &[Level]) -> Result<(), Failure> {
         let (queue, tiles) = (&mut self.queue, &self.batches[batch]);
-        if batch == 0 {
-            self.proposer.forget_votes(queue)?;
-        }
+
         self.proposer.arrange(queue, tiles.iter().map(Tile::size).collect())?;
         for (index, tile) in tiles.iter().enumerate() {
             if let Some(plane) = self.host_planes.get(tile.level) {
@@ -69,9 +67,10 @@ impl Lane {
             }
         }
         self.proposer.run_layers(queue)?;
-        for (index, tile) in tiles.iter().enumerate() {
-            self.proposer.vote(queue, index, tile, &levels[tile.level])?;
+        if batch == 0 {
+            self.proposer.forget_votes(queue)?;
         }
+        self.proposer.vote(queue, tiles, levels)?;
         queue.flush()
     }
 }

@@ -1,5 +1,6 @@
 //! The engine that runs `kernels/` on an OpenCL device.
 
+mod cache;
 mod devices;
 pub(super) mod lane;
 mod loader;
@@ -65,7 +66,10 @@ impl OpenClEngine {
         if let Some(fault) = &device.fault {
             return Err(Failure::Device(fault.clone()));
         }
-        let program = guarded(|| Program::build(device, Network::embedded(), Tuning::for_device(device)))?;
+        // PoCL keeps a cache of its own, and asking it for a binary has it compile each kernel twice.
+        let cache = cache::folder().filter(|_| device.is_gpu);
+        let program =
+            guarded(|| Program::build(device, Network::embedded(), Tuning::for_device(device), cache.as_deref()))?;
         Ok(Self::with_program(Arc::new(program), Limits::for_device(device)))
     }
 

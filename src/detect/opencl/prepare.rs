@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::program::RUN;
 use super::queue::Arg::{self, Float4, Int, Int2};
 use super::queue::{Memory, Queue};
 use crate::detect::cpu::even::{Evening, SQUARE};
@@ -12,6 +13,8 @@ use crate::detect::plan::{Level, Tile};
 
 /// A frame goes up in runs of at most this, so its samples never have to fit the device.
 const UPLOAD_BYTES: usize = 32 << 20;
+/// Each reads every square once more.
+const MOST_EVENING_GROUPS: usize = 64;
 
 /// A level's grey picture on the device, or a part of it, and the whole level's [`Evening`].
 #[derive(Default)]
@@ -47,7 +50,6 @@ pub struct Pyramid {
     flat_field: Option<Arc<FlatField>>,
     gains: Memory,
     moments: Memory,
-    overall: Memory,
 }
 
 impl Pyramid {
@@ -72,17 +74,16 @@ impl Pyramid {
     fn even(&mut self, queue: &mut Queue) -> Result<(), Failure> {
         const PAIR: usize = size_of::<[f32; 2]>();
         let group = [queue.program.tuning.sum_group, 1];
-        queue.reserve(&mut self.overall, PAIR)?;
+
         for plane in &mut self.planes {
             plane.squares = plane.size.map(|side| side.div_ceil(SQUARE));
             let count = plane.squares[0] * plane.squares[1];
             queue.reserve(&mut self.moments, count * PAIR)?;
             queue.reserve(&mut plane.evening, count * PAIR)?;
-            let (moments, overall) = (Arg::Memory(&self.moments), Arg::Memory(&self.overall));
+            let moments = Arg::Memory(&self.moments);
             queue.launch_over("moments", plane.squares, &[Arg::Memory(&plane.values), Int2(plane.size), moments])?;
-            queue.launch("overall", group, group, &[moments, Int(count), overall])?;
-            let args = [moments, Int2(plane.squares), overall, Arg::Memory(&plane.evening)];
-            queue.launch_over("even", plane.squares, &args)?;
+            let items = count.min(if group[0] > 1 { MOST_EVENING_GROUPS * group[0] } else { 1 });
+            queue.launch("even", [items, 1], group, &[moments, Int2(plane.squares), Arg::Memory(&plane.evening)])?;
         }
         Ok(())
     }
@@ -115,7 +116,7 @@ impl Pyramid {
                 Int(index * run),
                 Int(count),
             ];
-            queue.launch_over("grey", [count, 1], &args)?;
+            queue.launch_over("grey", [count.div_ceil(RUN), 1], &args)?;
         }
         Ok(())
     }

@@ -1,8 +1,11 @@
 //! Compiles the kernels for one device and one layer list.
 
-use ocl::Context;
-use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult};
+use std::path::Path;
 
+use ocl::Context;
+use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, ProgramInfo, ProgramInfoResult};
+
+use super::cache::Entry;
 use super::devices::DeviceInfo;
 use super::tuning::{Blocking, Tuning};
 use crate::detect::cpu::even;
@@ -20,6 +23,9 @@ const STAGES: [&str; 6] = [
     include_str!("../../../kernels/ring.cl"),
     include_str!("../../../kernels/refine.cl"),
 ];
+const OPTIONS: &str = "-cl-std=CL1.2 -w";
+/// Pixels side by side that one work-item takes, where one each would leave a GPU busy with starting them.
+pub const RUN: usize = 4;
 const CONVOLVE: &str = include_str!("../../../kernels/convolve.cl");
 
 pub struct Program {
@@ -34,7 +40,12 @@ pub struct Program {
 
 impl Program {
     /// Builds with `tuning`, or with smaller groups if a kernel cannot take groups that large.
-    pub fn build(device: &DeviceInfo, network: &Network, tuning: Tuning) -> Result<Self, Failure> {
+    pub fn build(
+        device: &DeviceInfo,
+        network: &Network,
+        tuning: Tuning,
+        cache: Option<&Path>,
+    ) -> Result<Self, Failure> {
         let (platform, handle) = device.handles;
         let context = Context::builder().platform(platform).devices(handle).build()?;
         let layers: Vec<_> = (network.layers.iter())
@@ -43,23 +54,17 @@ impl Program {
                 (kernel_name(layer, blocking), blocking)
             })
             .collect();
-        let built = ocl::Program::builder()
-            .devices(handle)
-            .src(source(network, &layers, tuning))
-            .cmplr_opt("-cl-std=CL1.2 -w")
-            .build(&context)
-            .map_err(|error| Failure::Device(format!("the kernels did not build ({})", Failure::from(error))))?;
-
+        let built = compile(device, &context, &source(network, &layers, tuning), cache)?;
         let program = Self { device: device.clone(), context, built, tuning, network: network.clone(), layers };
         match program.largest_group()? {
             limit if limit >= tuning.largest_group => Ok(program),
-            limit => Self::build(device, network, Tuning::new(tuning.is_wide, limit)),
+            limit => Self::build(device, network, Tuning::new(tuning.is_wide, limit), cache),
         }
     }
 
     /// A kernel that needs many registers allows smaller groups than its device does.
     fn largest_group(&self) -> Result<usize, Failure> {
-        let others = ["grey", "flatten", "shrink", "moments", "overall", "even", "cut", "zero", "vote", "refine"];
+        let others = ["grey", "flatten", "shrink", "moments", "even", "cut", "zero", "vote", "refine"];
         let mut limit = usize::MAX;
         for name in self.layers.iter().map(|(name, _)| name.as_str()).chain(others) {
             let kernel = ocl::core::create_kernel(&self.built, name)?;
@@ -73,7 +78,34 @@ impl Program {
     }
 }
 
-fn layer_macros(layer: &Layer, blocking: Blocking) -> [(&'static str, usize); 9] {
+fn compile(
+    device: &DeviceInfo,
+    context: &Context,
+    source: &str,
+    cache: Option<&Path>,
+) -> Result<ocl::Program, Failure> {
+    let handle = device.handles.1;
+    let driver = handle.info(ocl::enums::DeviceInfo::DriverVersion)?.to_string();
+    let entry =
+        cache.map(|folder| Entry::new(folder, &[&device.platform_name, &device.name, &driver, OPTIONS, source]));
+    let load = |binary: Vec<u8>| {
+        ocl::Program::builder().devices(handle).binaries(&[&binary]).cmplr_opt(OPTIONS).build(context).ok()
+    };
+    if let Some(built) = entry.as_ref().and_then(Entry::read).and_then(load) {
+        return Ok(built);
+    }
+    let built = ocl::Program::builder().devices(handle).src(source).cmplr_opt(OPTIONS).build(context);
+    let built =
+        built.map_err(|error| Failure::Device(format!("the kernels did not build ({})", Failure::from(error))))?;
+    if let Some(entry) = entry
+        && let Ok(ProgramInfoResult::Binaries(binaries)) = built.info(ProgramInfo::Binaries)
+    {
+        binaries.first().and_then(|binary| entry.write(binary));
+    }
+    Ok(built)
+}
+
+fn layer_macros(layer: &Layer, blocking: Blocking) -> [(&'static str, usize); 12] {
     [
         ("INPUTS", layer.filter.inputs),
         ("OUTPUTS", layer.filter.outputs),
@@ -84,6 +116,9 @@ fn layer_macros(layer: &Layer, blocking: Blocking) -> [(&'static str, usize); 9]
         ("HAS_SKIP", layer.skip.is_some().into()),
         ("ROWS", blocking.rows),
         ("BLOCK", blocking.block),
+        ("COLUMNS", blocking.group[0]),
+        ("PARTS", blocking.group[1]),
+        ("IS_STAGED", blocking.is_staged.into()),
     ]
 }
 
@@ -104,6 +139,7 @@ fn source(network: &Network, layers: &[(String, Blocking)], tuning: Tuning) -> S
         define("RIM_GROUP", tuning.rim_group.to_string()),
         define("UNIT_GAIN", UNIT_GAIN.to_string()),
         define("PATCH", network.slots[0].stride.to_string()),
+        define("RUN", RUN.to_string()),
         define("SHRINK", SHRINK.to_string()),
         define("HEAD_OUTPUTS", HEAD_OUTPUTS.to_string()),
         define("VOTE_LOGIT", float(VOTE_LOGIT)),

@@ -1,13 +1,40 @@
 //! Launches the network on a batch of tiles, and gathers its votes.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::prepare::DevicePlane;
-use super::queue::Arg::{self, Float, Float2, Int, Int2, Int4};
+use super::program::RUN;
+use super::queue::Arg::{self, Int, Int2};
 use super::queue::{Memory, Queue};
 use super::tuning::Tuning;
 use crate::detect::engine::Failure;
 use crate::detect::merge::Vote;
 use crate::detect::network::Filter;
 use crate::detect::plan::{Level, Tile};
+
+/// A tile, as `kernels/vote.cl` reads it.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+struct Voter {
+    core: [i32; 4],
+    size: [i32; 2],
+    origin: [i32; 2],
+    radii: [f32; 2],
+    shrink: [f32; 2],
+}
+
+impl Voter {
+    fn of(tile: &Tile, level: &Level) -> Self {
+        let (columns, rows) = (tile.columns.core_cells(1), tile.rows.core_cells(1));
+        Self {
+            core: [columns.start, rows.start, columns.end, rows.end].map(|place| place as i32),
+            size: tile.size().map(|side| side as i32),
+            origin: tile.origin().map(|start| start as i32),
+            radii: [level.radii.start, level.radii.end],
+            shrink: [level.shrink as f32, 0.0],
+        }
+    }
+}
 
 pub struct Proposer {
     /// Each layer's weights and bias.
@@ -17,6 +44,8 @@ pub struct Proposer {
     /// The sizes of the tiles for which the slots are laid out, here and on the device.
     sizes: Vec<[usize; 2]>,
     device_sizes: Memory,
+    voters: Vec<Voter>,
+    device_voters: Memory,
     votes: Memory,
     vote_count: Memory,
 }
@@ -43,6 +72,8 @@ impl Proposer {
             slots: program.network.slots.iter().map(|_| Memory::default()).collect(),
             sizes: Vec::new(),
             device_sizes: Memory::default(),
+            voters: Vec::new(),
+            device_voters: Memory::default(),
             votes,
             vote_count: Memory::default(),
         })
@@ -83,7 +114,7 @@ impl Proposer {
             Arg::Memory(&self.slots[0]),
             Int(self.first_cell(index, queue.program.network.slots[0].stride)),
         ];
-        queue.launch_over("cut", self.sizes[index], &args)
+        queue.launch_over("cut", [self.sizes[index][0].div_ceil(RUN), self.sizes[index][1]], &args)
     }
 
     pub fn run_layers(&self, queue: &mut Queue) -> Result<(), Failure> {
@@ -104,7 +135,12 @@ impl Proposer {
                 Int(self.sizes.len()),
                 Int(stride),
             ];
-            queue.launch(name, [columns.sum(), layer.filter.outputs / blocking.block], blocking.group, &args)?;
+            queue.launch(
+                name,
+                [columns.sum(), layer.filter.outputs / blocking.block * blocking.group[1]],
+                blocking.group,
+                &args,
+            )?;
         }
         Ok(())
     }
@@ -113,28 +149,31 @@ impl Proposer {
         queue.zero(&mut self.vote_count, size_of::<u32>())
     }
 
-    /// Appends the votes of the batch's tile number `index`.
-    pub fn vote(&self, queue: &mut Queue, index: usize, tile: &Tile, level: &Level) -> Result<(), Failure> {
-        let program = queue.program.clone();
+    /// Appends the votes of the batch's tiles.
+    pub fn vote(&mut self, queue: &mut Queue, tiles: &[Tile], levels: &[Level]) -> Result<(), Failure> {
+        let (program, voters) =
+            (queue.program.clone(), tiles.iter().map(|tile| Voter::of(tile, &levels[tile.level])).collect());
+        if self.voters != voters {
+            self.voters = voters;
+            queue.write(&mut self.device_voters, &self.voters)?;
+        }
         for (head, weights) in program.network.heads.iter().zip(&self.heads) {
             let slot = program.network.slots[head.input];
-            let (columns, rows) = (tile.columns.core_cells(slot.stride), tile.rows.core_cells(slot.stride));
+            let cells = tiles
+                .iter()
+                .map(|tile| tile.columns.core_cells(slot.stride).len() * tile.rows.core_cells(slot.stride).len());
             let args = [
                 Arg::Memory(&self.slots[head.input]),
-                Int(self.first_cell(index, slot.stride)),
-                Int2(tile.size().map(|side| side / slot.stride)),
                 Int(slot.channels),
+                Int(slot.stride),
                 Arg::Memory(weights),
-                Int4([columns.start, rows.start, columns.end, rows.end]),
-                Int2(tile.origin().map(|start| start / slot.stride)),
-                Float((slot.stride * level.shrink) as f32),
-                Float(level.shrink as f32),
-                Float2([level.radii.start, level.radii.end]),
+                Arg::Memory(&self.device_voters),
+                Int(tiles.len()),
                 Arg::Memory(&self.votes),
                 Int(self.vote_capacity()),
                 Arg::Memory(&self.vote_count),
             ];
-            queue.launch_over("vote", [columns.len(), rows.len()], &args)?;
+            queue.launch_over("vote", [cells.sum(), 1], &args)?;
         }
         Ok(())
     }

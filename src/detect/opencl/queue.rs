@@ -6,11 +6,14 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use ocl::core::{self, ArgVal};
-use ocl::prm::{Float2, Float4, Int2, Int4};
+use ocl::prm::{Float4, Int2};
 use ocl::{Buffer, Event, MemFlags, MemMap};
+use rayon::prelude::*;
 
 use super::program::Program;
 use crate::detect::engine::Failure;
+
+const COPY_BYTES: usize = 512 << 10;
 
 /// Device memory that only ever grows, so a run of like frames allocates once.
 #[derive(Default)]
@@ -32,9 +35,7 @@ pub enum Arg<'a> {
     Memory(&'a Memory),
     Int(usize),
     Int2([usize; 2]),
-    Int4([usize; 4]),
-    Float(f32),
-    Float2([f32; 2]),
+
     Float4([f32; 4]),
 }
 
@@ -103,7 +104,11 @@ impl Queue {
                 unsafe { buffer.map().write_invalidate().enq() }?
             }
         };
-        pinned[..bytes.len()].copy_from_slice(bytes);
+        // One core alone takes longer over this than the bus does.
+        pinned[..bytes.len()]
+            .par_chunks_mut(COPY_BYTES)
+            .zip(bytes.par_chunks(COPY_BYTES))
+            .for_each(|(to, from)| to.copy_from_slice(from));
         let (pinned, mut read) = (self.pinned.insert(pinned), Event::empty());
         let write = memory.buffer()?.write(&pinned[..bytes.len()]).queue(&self.queue).enew(&mut read);
         // SAFETY: `pinned` is not written again before `read` is waited for, nor freed before
@@ -144,9 +149,7 @@ impl Queue {
                 Arg::Memory(memory) => set(ArgVal::mem(memory.buffer()?)),
                 Arg::Int(value) => set(ArgVal::scalar(&(value as i32))),
                 Arg::Int2(value) => set(ArgVal::vector(&Int2::from(value.map(|v| v as i32)))),
-                Arg::Int4(value) => set(ArgVal::vector(&Int4::from(value.map(|v| v as i32)))),
-                Arg::Float(value) => set(ArgVal::scalar(&value)),
-                Arg::Float2(value) => set(ArgVal::vector(&Float2::from(value))),
+
                 Arg::Float4(value) => set(ArgVal::vector(&Float4::from(value))),
             }?;
         }

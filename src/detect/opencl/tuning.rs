@@ -1,6 +1,6 @@
 //! Work-group and register-tile sizes for a kind of device.
 
-use super::devices::DeviceInfo;
+use super::devices::{DeviceInfo, LEAST_LOCAL_BYTES};
 use crate::detect::network::{Layer, Network};
 use crate::detect::rim::RAYS;
 
@@ -24,13 +24,15 @@ pub struct Blocking {
     /// Cells and channels that one work-item sums.
     pub rows: usize,
     pub block: usize,
-    /// Columns and blocks in a work-group.
+    /// Columns in a work-group, and the work-items that share out each column's inputs.
     pub group: [usize; 2],
+    /// Whether a work-group copies its weights to local memory.
+    pub is_staged: bool,
 }
 
 impl Tuning {
     /// No layer's column of cells is taller than this.
-    pub const MOST_ROWS: usize = 8;
+    pub const MOST_ROWS: usize = 4;
 
     pub fn new(is_wide: bool, largest_group: usize) -> Self {
         let largest_group = 1 << largest_group.clamp(1, 128).ilog2();
@@ -38,7 +40,7 @@ impl Tuning {
         Self {
             is_wide,
             largest_group,
-            row_group: largest_group.min(64),
+            row_group: largest_group.min(if is_wide { 128 } else { 64 }),
             sum_group: shared(128),
             rim_group: shared(RAYS),
         }
@@ -50,21 +52,20 @@ impl Tuning {
 
     pub fn blocking(&self, network: &Network, layer: &Layer) -> Blocking {
         if !self.is_wide {
-            return Blocking { rows: 4, block: 16, group: [self.largest_group.min(16), 1] };
+            return Blocking { rows: 4, block: 16, group: [self.largest_group.min(16), 1], is_staged: false };
         }
-        // Coarse levels have few cells, so they need smaller work-items to fill the device.
-        let (rows, block) = match network.slots[layer.input].stride * layer.resample.step() {
-            ..=4 => (8, 8),
-            8 => (4, 8),
+        // The best of some two hundred that were timed on an H100.
+        let (rows, parts) = match network.slots[layer.input].stride * layer.resample.step() {
+            _ if layer.filter.size == 1 => (2, 1),
+            ..=4 => (4, 1),
+            8 => (4, 2),
             16 => (4, 4),
             _ => (2, 4),
         };
-        // Blocks in one group read the same input, and share it through the cache.
-        let columns = self.largest_group.min(32);
-        let fits = |blocks: &usize| {
-            (layer.filter.outputs / block).is_multiple_of(*blocks) && columns * blocks <= self.largest_group
-        };
-        let blocks = [4, 2].into_iter().find(fits).unwrap_or(1);
-        Blocking { rows, block, group: [columns, blocks] }
+        let (block, filter) = (8, &layer.filter);
+        let parts = if filter.inputs.is_multiple_of(4 * parts) && parts <= self.largest_group { parts } else { 1 };
+        let local_floats = block * (filter.inputs * filter.size.pow(2) + self.largest_group);
+        let is_staged = local_floats * size_of::<f32>() < LEAST_LOCAL_BYTES;
+        Blocking { rows, block, group: [self.largest_group / parts, parts], is_staged }
     }
 }

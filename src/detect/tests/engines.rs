@@ -7,6 +7,7 @@ use super::{assert_close, device, job, programs};
 use crate::detect::engine::{Engine, Failure};
 use crate::detect::network::Network;
 use crate::detect::opencl::program::Program;
+use crate::detect::opencl::tuning::Tuning;
 use crate::detect::opencl::{Limits, OpenClEngine};
 use crate::detect::{CpuEngine, Job, plan};
 use crate::model::{Bubble, Pixels};
@@ -116,5 +117,23 @@ fn noise_of_any_strength_has_no_bubbles() {
     for spread in [1, 4, 20, 60] {
         let noise = (0..400 * 300).map(|_| 60 + (0..3).map(|_| random.u8(..=spread)).sum::<u8>()).collect();
         assert_eq!(circles(&detect(&mut engine, &job([400, 300], Pixels::U8(noise)))).len(), 0);
+    }
+}
+
+#[test]
+fn compiled_kernels_are_kept_and_a_damaged_entry_is_built_again() {
+    let (device, folder) = (device(), tempfile::tempdir().unwrap());
+    let network = Network { layers: Vec::new(), ..Network::embedded().clone() };
+    let build = || Program::build(&device, &network, Tuning::for_device(&device), Some(folder.path())).unwrap();
+    build();
+    let entry = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    let (whole, written) = (std::fs::read(&entry).unwrap(), || entry.metadata().unwrap().modified().unwrap());
+    let first_written = written();
+    build();
+    assert_eq!(written(), first_written);
+    for damaged in [&whole[..whole.len() / 2], b"short"] {
+        std::fs::write(&entry, damaged).unwrap();
+        build();
+        assert!(entry.metadata().unwrap().len() > damaged.len() as u64);
     }
 }

@@ -60,7 +60,7 @@ fn run_kernels(queue: &mut Queue, tile: &Tile, input: &[f32]) -> Outcome {
     proposer.run_layers(queue).unwrap();
     let votes = loop {
         proposer.forget_votes(queue).unwrap();
-        proposer.vote(queue, 0, tile, &LEVEL).unwrap();
+        proposer.vote(queue, std::slice::from_ref(tile), &[LEVEL]).unwrap();
         if let Some(votes) = proposer.read_votes(queue).unwrap() {
             break votes;
         }

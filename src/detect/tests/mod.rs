@@ -24,7 +24,7 @@ fn programs(network: &Network) -> [Arc<Program>; 2] {
     let device = device();
     let largest_group = Tuning::for_device(&device).largest_group;
     [false, true]
-        .map(|is_wide| Arc::new(Program::build(&device, network, Tuning::new(is_wide, largest_group)).unwrap()))
+        .map(|is_wide| Arc::new(Program::build(&device, network, Tuning::new(is_wide, largest_group), None).unwrap()))
 }
 
 fn job([width, height]: [usize; 2], pixels: Pixels) -> Job {
