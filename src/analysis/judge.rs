@@ -47,6 +47,12 @@ pub struct Judgement {
     pub lacks: Option<Lack>,
 }
 
+impl Judgement {
+    pub fn ruling(&self) -> Ruling {
+        Ruling { grade: self.verdict, is_close: self.straddles }
+    }
+}
+
 /// All that a limit can be about.
 #[derive(Clone, Copy)]
 pub struct Evidence<'a> {

@@ -81,6 +81,7 @@ impl App {
             Command::ReviewNext => self.review_next(),
             Command::Group(grouping) => {
                 self.workspace.history.edit("the grouping", |study| grouping.apply(study));
+                self.results.grouping = Some(grouping);
                 self.results.show_comparison();
             }
             Command::ToggleNumbers => self.canvas.shows_numbers ^= true,

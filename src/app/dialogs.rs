@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::{Context, Key, Ui};
 
 use super::mailbox::Mailbox;
-use super::widgets;
+use super::{stray_dialogs, widgets};
 use crate::source::{CLIP_EXTENSIONS, STILL_EXTENSIONS, STUDY_EXTENSION};
 
 /// A missing dialog answers like a cancelled one, but sooner than any person could.
@@ -111,7 +111,10 @@ impl PathDialog {
             None => return Step::Open,
             Some(Answer::Chosen(paths)) => return Step::Chosen(self.purpose, paths),
             Some(Answer::Cancelled) => return Step::Cancelled,
-            Some(Answer::NoSystemDialog) => self.stage = Stage::Typing,
+            Some(Answer::NoSystemDialog) => {
+                stray_dialogs::close();
+                self.stage = Stage::Typing;
+            }
             Some(Answer::WouldReplace(path)) => self.stage = Stage::ConfirmingReplace(path),
         }
         ctx.request_repaint();
@@ -160,6 +163,12 @@ impl PathDialog {
     }
 }
 
+impl Drop for PathDialog {
+    fn drop(&mut self) {
+        stray_dialogs::close();
+    }
+}
+
 fn waiting(ctx: &Context, ask: impl FnOnce() -> Answer + Send + 'static) -> Stage {
     let answers = Mailbox::new(ctx);
     let address = answers.address();
@@ -169,7 +178,11 @@ fn waiting(ctx: &Context, ask: impl FnOnce() -> Answer + Send + 'static) -> Stag
 
 fn ask_system(purpose: Purpose, suggestion: &Path) -> Answer {
     let (start, (title, wanted)) = (Instant::now(), purpose.spec());
-    let folder = if let Wanted::New(_) = wanted { suggestion.parent().unwrap_or(suggestion) } else { suggestion };
+    let folder = if matches!(wanted, Wanted::New(_)) || suggestion.is_file() {
+        suggestion.parent().unwrap_or(suggestion)
+    } else {
+        suggestion
+    };
     let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
     // Filters on Linux tell case apart, and cameras write capitals.
     let stills: Vec<_> = STILL_EXTENSIONS

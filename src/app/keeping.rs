@@ -94,6 +94,7 @@ impl App {
             Leaving::For(study, home) => {
                 (self.keeping.saved, self.keeping.home, self.tools) = ((*study).clone(), home, Default::default());
                 (self.watching, self.background.is_paused, self.results.reference) = (None, false, None);
+                self.results.grouping = None;
                 self.workspace.replace_study(*study);
             }
         }

@@ -23,6 +23,7 @@ mod preferences;
 mod results;
 mod schedule;
 mod settings;
+mod stray_dialogs;
 mod theme;
 mod tools;
 mod video;

@@ -30,6 +30,7 @@ impl App {
                 self.keeping.home.clone().unwrap_or_else(named_after_folder)
             }
             Purpose::SaveRecipe => folder.join("recipe.toml"),
+            Purpose::Verify => self.keeping.home.clone().unwrap_or_else(|| folder.join("")),
             _ => folder.join(""),
         };
         self.dialog = Some(PathDialog::new(&self.ctx, purpose, suggestion, self.has_system_dialogs));

@@ -1,5 +1,6 @@
 //! Adds each new picture of a watched folder to the study.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
@@ -7,7 +8,7 @@ use std::time::Instant;
 
 use super::App;
 use super::mailbox::Mailbox;
-use crate::model::Problem;
+use crate::model::{Problem, counted};
 use crate::source::{Listed, Watch};
 
 /// Dropping it ends the watch.
@@ -42,7 +43,16 @@ impl App {
             // The view follows the newest, unless the user is looking at an earlier one.
             let current = self.workspace.current_index();
             let follows = current + 1 >= self.workspace.samples().len();
+            let paths: HashSet<_> = ready.iter().map(|(path, _)| path.clone()).collect();
             self.workspace.add_samples(ready);
+            if let Some(grouping) = self.results.grouping {
+                self.workspace.history.edit("opening pictures", |study| {
+                    for sample in study.samples.iter_mut().filter(|sample| paths.contains(&sample.path)) {
+                        Arc::make_mut(sample).details.group = grouping.group_of(sample);
+                    }
+                });
+            }
+            self.notices.hint(&format!("{} arrived in the watched folder.", counted(paths.len(), "file")));
             self.workspace.history.end_gesture();
             self.workspace.go_to(if follows { self.workspace.samples().len() - 1 } else { current });
         }

@@ -51,7 +51,7 @@ impl Printout {
             text += &format!("; {} outside the limits", self.outside_limits);
         }
         if failures > 0 {
-            text += &format!("; {failures} failed");
+            text += &format!("; {failures} not measured");
         }
         (self.samples > 0 && self.samples + failures > 1).then_some(text)
     }

@@ -19,6 +19,7 @@ pub fn run(args: &VerifyArgs, messages: &mut Messages) -> Result<(), Stop> {
     if verification.result != Finding::Same {
         messages.fail();
     }
+    verification.omissions().inspect(|omissions| messages.note(omissions));
     if args.json {
         return print_line(&format!("{:#}", serde_json::json!(verification)));
     }

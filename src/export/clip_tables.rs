@@ -47,9 +47,10 @@ struct TrackRow<'a> {
 }
 
 impl<'a> TrackRow<'a> {
-    const COLUMNS: [Column<'a, Self>; 20] = [
+    const COLUMNS: [Column<'a, Self>; 21] = [
         ("source", |row| Path((&row.findings.cover.sample.path).into())),
         ("track", |row| Whole(row.track.number as usize)),
+        ("counted", |row| Cell::Flag(row.track.diameter().is_some())),
         ("first_frame", |row| Whole(row.track.ends[0].frame)),
         ("last_frame", |row| Whole(row.track.ends[1].frame)),
         ("sightings", |row| Whole(row.track.sightings)),

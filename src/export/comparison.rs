@@ -13,7 +13,7 @@ const MOST_BINS: f64 = 30.0;
 
 pub const COMPARISON_TITLES: [&str; 6] =
     ["Sample or group", "Samples", "Count", "D[3,2]", "Dv50", "Difference in D[3,2] (95%)"];
-pub const COMPARISON_REMARK: &str = "A group gives the mean ± SD of its samples, and its curve is of all their bubbles. \
+pub const COMPARISON_REMARK: &str = "A group gives the mean ± the standard deviation of its samples, and its curve is of all their bubbles. \
     A difference whose interval holds 0 may be chance. For a single sample, the interval covers only the sampling of its bubbles.";
 
 struct SetRow<'a> {
@@ -102,6 +102,34 @@ impl<'a> Compared<'a> {
         let [d32, dv50] = [set.d32, set.dv50].map(|scatter| spread(scatter, measure.per_px, measure.unit.symbol()));
         let difference = difference.unwrap_or(if is_reference { "reference" } else { "–" }.into());
         [set.name.clone(), grouped(set.samples), spread(set.count, 1.0, ""), d32, dv50, difference]
+    }
+
+    /// What the differences come to, in a sentence.
+    pub fn conclusion(self) -> String {
+        const MOST_NAMED: usize = 3;
+        let mut names = [Vec::new(), Vec::new(), Vec::new()];
+        for row in (0..self.sets.len()).map(|place| self.row(place)) {
+            let Some([low, high]) = row.difference.and_then(|difference| difference.interval) else { continue };
+            names[if low > 0.0 {
+                0
+            } else if high < 0.0 {
+                1
+            } else {
+                2
+            }]
+            .push(row.set.name.as_str());
+        }
+        let clause = |(names, words): (&Vec<&str>, _)| match names.len() {
+            0 => None,
+            1..=MOST_NAMED => Some(format!("{words} in {}", names.join(", "))),
+            count => Some(format!("{words} in {} others", grouped(count))),
+        };
+        let clauses: Vec<_> =
+            names.iter().zip(["larger", "smaller", "not clearly different"]).filter_map(clause).collect();
+        match self.sets.get(self.reference).filter(|_| !clauses.is_empty()) {
+            Some(reference) => format!("Against {}, D[3,2] is {}.", reference.name, clauses.join("; ")),
+            None => "There is nothing to compare yet.".into(),
+        }
     }
 
     /// Of the first of these sets, as many as there are colours.

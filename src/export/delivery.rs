@@ -117,7 +117,20 @@ impl<'a> Delivery<'a> {
         findings.cover.sample = sample.clone();
         let unprintable =
             self.plan.has_any(&[Output::Pdf, Output::Png, Output::Jpeg]).then(|| unprintable(sample)).flatten();
-        findings.warnings.iter().chain(&unprintable).try_for_each(|warning| tell(News::Warning(warning)))?;
+        let untracked =
+            (self.plan.has_any(&[Output::Tracks]) && sample.is_clip() && findings.tracking.is_none()).then(|| {
+                Problem::file(
+                    &sample.path,
+                    "its bubbles are not followed, so the table of tracks lacks it",
+                    "Track them, under Speeds (--track)",
+                )
+            });
+        findings
+            .warnings
+            .iter()
+            .chain(&unprintable)
+            .chain(&untracked)
+            .try_for_each(|warning| tell(News::Warning(warning)))?;
         tell(News::Measured(&findings))?;
         self.own.take_findings(&findings);
         self.findings

@@ -2,8 +2,8 @@
 
 use crate::analysis::{Estimate, Grade, Judgement, Ruling};
 use crate::detect::detector_id;
-use crate::model::{Recipe, Shape, counted, significant};
-use crate::study::Findings;
+use crate::model::{Recipe, Shape, Statistic, counted, significant};
+use crate::study::{Findings, Sample};
 
 /// A title and its text.
 pub type Fact = (&'static str, String);
@@ -13,8 +13,10 @@ pub const JUDGEMENT_TITLES: [&str; 4] = ["Limit", "Measured", "95% interval", "V
 /// In the order of [`JUDGEMENT_TITLES`].
 pub fn judgement_cells(judgement: &Judgement) -> [String; 4] {
     let suffix = judgement.limit.bound.suffix();
+    let is_whole_count = matches!(judgement.limit.statistic, Statistic::Count | Statistic::ClassCount)
+        && judgement.measured.is_some_and(|measured| measured.value.fract() == 0.0);
     let number = |value: f64| {
-        if (value - value.round()).abs() < 1e-6 && value >= 1.0 {
+        if is_whole_count || ((value - value.round()).abs() < 1e-6 && value >= 1.0) {
             value.round().to_string()
         } else {
             significant(value, 4)
@@ -36,6 +38,17 @@ pub fn judgement_cells(judgement: &Judgement) -> [String; 4] {
 pub fn objections(judgements: &[Judgement]) -> Vec<String> {
     let notable = judgements.iter().filter(|one| one.verdict != Grade::Pass || one.straddles).map(judgement_cells);
     notable.map(|[limit, value, _, verdict]| format!("{limit}: {value}. {verdict}")).collect()
+}
+
+/// A sentence, if the verdict hangs on what was done by hand.
+pub fn turned_by_corrections(findings: &Findings) -> Option<String> {
+    let (cover, grade) = (&findings.cover, Ruling::of(&findings.judgements)?.grade);
+    let corrections = Some(cover.sample.corrections.count()).filter(|&count| count > 0)?;
+    let uncorrected = Sample { corrections: Default::default(), ..Sample::clone(&cover.sample) };
+    let before = Ruling::of(&Findings::of(&uncorrected.into(), &cover.recipe).ok()?.judgements)?;
+    (before.grade != grade).then(|| {
+        format!("Before its {} by hand, the verdict was: {}.", counted(corrections, "correction"), before.name())
+    })
 }
 
 pub fn recipe_facts(recipe: &Recipe) -> Vec<Fact> {

@@ -23,7 +23,9 @@ impl<'a> SampleRow<'a> {
     const COLUMNS: [Column<'a, Self>; 53] = [
         ("source", |m| Path((&m.sample.path).into())),
         ("sample", |m| Text(m.sample.name().into())),
+        ("group", |m| Text((&m.sample.details.group).into())),
         ("verdict", |m| Ruling::of(&m.findings.judgements).map_or(Empty, |ruling| Text(ruling.name().into()))),
+        ("verdict_reasons", |m| Text(super::objections(&m.findings.judgements).join("; ").into())),
         ("count", |m| Whole(m.summary.count)),
         ("count_low", |m| number(m.summary.count_interval[0])),
         ("count_high", |m| number(m.summary.count_interval[1])),
@@ -80,8 +82,6 @@ impl<'a> SampleRow<'a> {
         ("flux_mm3_s", |m| number(m.flux().and_then(|flux| flux.gas_mm3_s))),
         ("half_life_s", |m| number(m.findings.release.as_ref().and_then(|release| release.half_life_s))),
         ("time_to_level_s", |m| number(m.findings.release.as_ref().and_then(|release| release.time_to_level_s))),
-        ("group", |m| Text((&m.sample.details.group).into())),
-        ("verdict_reasons", |m| Text(super::objections(&m.findings.judgements).join("; ").into())),
         ("error", |_| Empty),
     ];
 

@@ -10,6 +10,7 @@ use super::{Length, Unit, parse_duration, parse_number};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Statistic {
     Count,
+    ClassCount,
     CountPerMm2,
     MeanDiameter,
     D32,
@@ -23,7 +24,6 @@ pub enum Statistic {
     Span,
     CoveredArea,
     GasFraction,
-    ClassCount,
     ClassNumberShare,
     ClassVolumeShare,
     HalfLife,
@@ -44,6 +44,7 @@ impl Statistic {
         const SIZE: Bound = Bound::Length(Length { value: 200.0, unit: Unit::Um });
         [
             (Self::Count, "count", "Count", Bound::Number(500.0)),
+            (Self::ClassCount, "class_count", "Count of a size", Bound::Number(10.0)),
             (Self::CountPerMm2, "count_per_mm2", "Count per mm²", Bound::Number(10.0)),
             (Self::MeanDiameter, "mean_diameter", "D[1,0]", SIZE),
             (Self::D32, "d32", "D[3,2]", SIZE),
@@ -57,9 +58,8 @@ impl Statistic {
             (Self::Span, "span", "Span", Bound::Number(1.5)),
             (Self::CoveredArea, "covered_area", "Covered area", Bound::Percent(10.0)),
             (Self::GasFraction, "gas_fraction", "Gas fraction", Bound::Percent(0.2)),
-            (Self::ClassCount, "class_count", "Class count", Bound::Number(10.0)),
-            (Self::ClassNumberShare, "class_number_share", "Class share by number", Bound::Percent(10.0)),
-            (Self::ClassVolumeShare, "class_volume_share", "Class share by volume", Bound::Percent(10.0)),
+            (Self::ClassNumberShare, "class_number_share", "Share of a size", Bound::Percent(10.0)),
+            (Self::ClassVolumeShare, "class_volume_share", "Gas share of a size", Bound::Percent(10.0)),
             (Self::HalfLife, "half_life", "Half-life", Bound::Seconds(60.0)),
             (Self::TimeToLevel, "time_to_level", "Optical time", Bound::Seconds(300.0)),
         ]
@@ -219,7 +219,7 @@ mod tests {
     #[test]
     fn limits_are_read_as_people_write_them() {
         let read = |text: &str| text.parse().map(|criterion: Criterion| criterion.describe());
-        assert_eq!(read("Class_Count (50..100µm) ≤ 5").unwrap(), "Class count, 50 µm to 100 µm ≤ 5");
+        assert_eq!(read("Class_Count (50..100µm) ≤ 5").unwrap(), "Count of a size, 50 µm to 100 µm ≤ 5");
         assert_eq!(read("gas_fraction>=0,2 vol-%").unwrap(), "Gas fraction ≥ 0.2%");
         for wrong in [
             "d32 = 5",

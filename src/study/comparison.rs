@@ -86,7 +86,7 @@ pub enum Grouping {
 }
 
 impl Grouping {
-    fn group_of(self, sample: &Sample) -> String {
+    pub fn group_of(self, sample: &Sample) -> String {
         let path = super::absolute(&sample.path);
         match self {
             Self::Name => {

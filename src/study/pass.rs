@@ -9,6 +9,8 @@ use crate::model::{Problem, Recipe, counted, grouped};
 
 /// Of the sightings. With fewer in tracks, the tracks no longer stand for the sample.
 const LEAST_FOLLOWED: f64 = 0.8;
+/// Of the gas's variance, for a half-life without a warning.
+const LEAST_GOOD_FIT: f64 = 0.8;
 /// Each damaged frame can bring one of its own.
 const MOST_WARNINGS: usize = 8;
 
@@ -90,6 +92,10 @@ impl Pass {
         let gas: Vec<_> = self.moments.iter().filter_map(|moment| Some([moment.time?, moment.gas()])).collect();
         let is_fraction = self.moments.iter().any(|moment| moment.gas_fraction.is_some());
         let release = Release::of(&gas, is_fraction, self.sample.clip.time_zero, self.recipe.release_level);
+        if let Some(fit) = release.as_ref().and_then(|release| release.r_squared).filter(|&fit| fit < LEAST_GOOD_FIT) {
+            let cause = format!("the half-life is rough, since an exponential fits the gas poorly (R² {fit:.2})");
+            self.warnings.push(Problem::file(&self.sample.path, cause, "Check the curve and time zero"));
+        }
         let Self { moments, unreadable, warnings, tally, recipe, .. } = self;
         let summary = tally.as_ref().map(|tally| Summary::of(tally, &recipe));
         let evidence = summary.as_ref().map(|summary| Evidence {

@@ -2,7 +2,7 @@
 
 use super::Findings;
 use crate::analysis::{Doubts, Grade, Ruling};
-use crate::model::grouped;
+use crate::model::counted;
 
 /// Doubtful candidates that make up less of a sample than this cannot change its result much.
 const LEAST_DOUBT: f32 = 0.02;
@@ -15,7 +15,7 @@ pub struct Concern {
 
 impl Concern {
     pub fn unreadable() -> Self {
-        Self { rank: 4.0, reason: "No result".into() }
+        Self { rank: 4.0, reason: "Could not be read".into() }
     }
 
     pub fn of(findings: &Findings) -> Option<Self> {
@@ -26,7 +26,7 @@ impl Concern {
             (Some(ruling), _) => (if ruling.is_close { 3.0 } else { 2.0 }, ruling.name().to_owned()),
             (None, Some(_)) => (1.0, "Has a warning".to_owned()),
             (None, None) if share < LEAST_DOUBT => return None,
-            (None, None) => (0.0, format!("{} in doubt, {:.0}%", grouped(doubtful), 100.0 * share)),
+            (None, None) => (0.0, counted(doubtful, "doubtful bubble")),
         };
         Some(Self { rank: rank + share / (1.0 + share), reason })
     }

@@ -74,7 +74,7 @@ fn the_window_counts_a_folder_in_a_batch_that_can_be_stopped_and_resumed() {
     gui.click("Analyse all samples")
         .wait_until(|gui| !gui.shows(" to go"))
         .export(&["Statistics (CSV)"])
-        .wait_for("without 1 input that failed");
+        .wait_for("without 1 input that could not be measured");
     assert_eq!(
         Table::parse(&lab.read("day/results/day-statistics.csv")).column("count"),
         [&["100"; 59][..], &[""]].concat()
@@ -212,7 +212,7 @@ fn replicates_are_compared_by_their_scatter_in_the_window_and_on_the_command_lin
         .click("Batch")
         .click("Group replicates by name")
         .wait_for("reference")
-        .wait_until(|gui| !gui.shows("Without ") && gui.shows("± "));
+        .wait_until(|gui| !gui.shows("Left out: ") && gui.shows("± ") && gui.shows(", D[3,2] is larger in "));
     let words = format!("{:.2} ± {:.1} px", table.numbers("d32_mean")[1], table.numbers("d32_sd")[1]);
     let copied = gui.click(&words).copy();
     assert_eq!(Table::parse(&copied.replace('\t', ",")).0, table.0);

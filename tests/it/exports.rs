@@ -218,7 +218,7 @@ fn a_clip_brings_its_curves_frames_and_tracks_and_a_failed_file_its_cause() {
         "Speed, px/s",
         "Amount, per track",
         "b.png Not measured, because it is not a picture",
-        "1 file failed",
+        "1 file not measured",
     ] {
         assert!(report.contains(words), "{words} in {report}");
     }

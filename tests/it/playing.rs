@@ -102,7 +102,7 @@ fn a_cancelled_export_leaves_no_file() {
     let mut gui = Gui::open(&lab, &["a.mkv"]);
     gui.wait_for("0 bubbles").export(&["Frames (CSV)"]);
     gui.wait_for("Analysing: ").press(Modifiers::COMMAND, Key::Period).wait_until(|gui| !gui.shows("Analysing: "));
-    assert!(gui.shows(" of 1500 frames") && lab.path("results").read_dir().unwrap().count() == 0);
+    assert!(gui.shows("1500 frames, ") && lab.path("results").read_dir().unwrap().count() == 0);
 }
 
 #[test]

@@ -106,7 +106,7 @@ fn a_dropped_folder_is_counted_and_a_broken_file_says_why() {
     );
     gui.press(Modifiers::NONE, Key::PageDown).sees("4 bubbles");
 
-    gui.export(&["Bubbles (CSV)"]).wait_for("without 1 input that failed");
+    gui.export(&["Bubbles (CSV)"]).wait_for("without 1 input that could not be measured");
     assert_eq!(Table::parse(&lab.read("day/results/day-bubbles.csv")).0.len(), 16);
     lab.save("day/2.png", &Scene::grid(80, 40, 1));
     gui.click("2.png: No result").click("Measure again").wait_for("2.png: 2").sees("2 bubbles");

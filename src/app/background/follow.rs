@@ -119,7 +119,7 @@ impl App {
             }
             Task::Export(_, _, place) if failed_outputs.is_empty() && measured > 0 => {
                 let without = (!failed_inputs.is_empty())
-                    .then(|| format!(", without {} that failed", counted(failed_inputs.len(), "input")));
+                    .then(|| format!(", without {} that could not be measured", counted(failed_inputs.len(), "input")));
                 warnings.iter().take(MOST_NOTICES - 1).for_each(|warning| self.notices.warning(warning));
                 return self
                     .notices

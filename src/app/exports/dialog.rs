@@ -115,7 +115,13 @@ impl App {
         let readable = study.samples.iter().filter(|sample| self.workspace.failure(sample).is_none());
         let frames: usize = readable.map(|sample| sample.progress()).map(|[done, all]| all - done).sum();
         let noun = if study.samples.iter().any(|sample| sample.is_clip()) { "frame" } else { "picture" };
-        if frames > 0 { format!("{} will be analysed first.", counted(frames, noun)) } else { String::new() }
+        match frames {
+            0 if study.samples.iter().all(|sample| sample.details.operator.is_empty()) => {
+                "The report names no operator. Add one under Details.".into()
+            }
+            0 => String::new(),
+            _ => format!("{} will be analysed first.", counted(frames, noun)),
+        }
     }
 
     fn destination(&mut self, ui: &mut Ui, dialog: &mut ExportDialog) {

@@ -4,6 +4,7 @@ use eframe::egui::{
     Button, Color32, Image, Rect, RichText, Role, ScrollArea, Sense, TextStyle, TextWrapMode, Ui, Vec2, WidgetInfo,
     WidgetText, vec2,
 };
+use lucide_icons::Icon;
 
 use crate::analysis::Ruling;
 use crate::app::commands::Command;
@@ -103,6 +104,12 @@ impl App {
         if let Some(thumbnail) = &self.workspace.status(&sample).thumbnail {
             Image::new(thumbnail).corner_radius(CORNER).paint_at(ui, square);
         }
+        if sample.is_reviewed {
+            let mark = Rect::from_min_max(square.max - Vec2::splat(16.0), square.max);
+            ui.painter().rect_filled(mark, CORNER, palette.panel);
+            let tick = WidgetText::from(theme::icon(Icon::Check)).into_galley(ui, None, mark.width(), TextStyle::Body);
+            ui.painter().galley(mark.center() - tick.size() / 2.0, tick, palette.success);
+        }
         let mut corner = square.right_top() + vec2(8.0, 1.0);
         let name = widgets::shortened(ui, &sample.name(), rect.right() - INSET - corner.x);
         for text in [RichText::new(widgets::visual(&name)).strong(), RichText::new(&state).small().color(colour)] {
@@ -132,8 +139,11 @@ impl App {
 
 fn clip_state(sample: &Sample, palette: &Palette) -> (String, Color32) {
     let [done, all] = sample.progress();
-    let state =
-        if done == all { counted(all, "frame") } else { format!("{} of {}", grouped(done), counted(all, "frame")) };
+    let state = if done == all {
+        counted(all, "frame")
+    } else {
+        format!("{}, {} analysed", counted(all, "frame"), grouped(done))
+    };
     match sample.found.as_ref().is_some_and(|found| found.warnings.is_empty()) {
         true => (state, palette.weak_text),
         false => (state + ", warning", palette.warning),

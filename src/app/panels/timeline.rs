@@ -59,7 +59,7 @@ impl App {
         let field = Field { name: "Frame", shown: frame.to_string(), hint: "", width: 44.0 };
         if std::mem::take(&mut self.video.wants_frame_typed) {
             self.pause_at(frame);
-            ui.memory_mut(|memory| memory.request_focus(ui.make_persistent_id(field.name)));
+            field.focus(ui);
         }
         if let Some(typed) = field.show(ui, widgets::whole_number_in(0..=last)) {
             self.pause_at(typed);

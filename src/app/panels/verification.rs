@@ -11,7 +11,8 @@ use crate::model::counted;
 const MOST_LISTED: usize = 200;
 
 /// Returns whether it stays open.
-pub fn verification(ctx: &Context, file: &Path, Verification { result, checks }: &Verification) -> bool {
+pub fn verification(ctx: &Context, file: &Path, verification: &Verification) -> bool {
+    let Verification { result, checks, .. } = verification;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let (is_closed, is_dismissed) = widgets::wide_modal(ctx, "Verification", 560.0, |ui| {
         let (palette, same) = (theme::palette(ui), checks.iter().filter(|check| check.result == Finding::Same).count());
@@ -22,6 +23,7 @@ pub fn verification(ctx: &Context, file: &Path, Verification { result, checks }:
                 .color(colour(*result)),
         );
         ui.weak(format!("{same} of {} came out the same when run again.", counted(checks.len(), "sample")));
+        verification.omissions().map(|omissions| ui.weak(omissions));
         let mut listed: Vec<_> = checks.iter().collect();
         listed.sort_by_key(|check| check.result == Finding::Same);
         ScrollArea::vertical().max_height(0.4 * ctx.content_rect().height()).auto_shrink([false, true]).show(

@@ -9,7 +9,7 @@ use crate::app::commands::Command;
 use crate::app::overview::Overview;
 use crate::app::{App, theme, widgets};
 use crate::export::{COMPARISON_REMARK, COMPARISON_TITLES, Compared, SET_RGB};
-use crate::model::grouped;
+use crate::model::counted;
 use crate::study::Grouping;
 
 const ROW_HEIGHT: f32 = 21.0;
@@ -46,9 +46,9 @@ impl App {
         }
         let Some(compared) = self.compared(&overview) else { return };
         let missing = self.workspace.samples().len().saturating_sub(overview.analysed());
-        if missing > 0 {
-            ui.weak(format!("Without {} that failed or are not fully analysed.", grouped(missing)));
-        }
+        let left_out = (missing > 0).then(|| format!(" Left out: {} with no full result.", counted(missing, "sample")));
+        let conclusion = widgets::visual(&(compared.conclusion() + &left_out.unwrap_or_default()));
+        ui.add(Label::new(conclusion).truncate()).on_hover_text(COMPARISON_REMARK);
         let sets = compared.sets();
         let is_drawn =
             |place: &usize| self.results.curves.as_ref().is_none_or(|names| names.contains(&sets[*place].name));

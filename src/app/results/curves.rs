@@ -105,7 +105,8 @@ impl App {
 
 fn stokes_hint(findings: &Findings) -> &'static str {
     match (findings.mm_s_per_speed(), findings.liquid()) {
-        (None, _) => "Stokes' law needs a scale and the frames' times.",
+        (None, _) if findings.is_timed() => "Stokes' law needs a scale, under Setup.",
+        (None, _) => "Stokes' law needs the capture rate, under Video.",
         (_, None) => "For Stokes' law, give the oil under Video.",
         _ if findings.outruns_stokes() => "Re is above 1, where Stokes' law is too fast.",
         _ => "",

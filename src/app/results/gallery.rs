@@ -1,4 +1,4 @@
-//! Each bubble as a cut-out. A click rejects it, and another takes it back.
+//! Each bubble as a cut-out. A click deletes it, and another takes it back.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -66,7 +66,7 @@ impl Gallery {
             .response
             .accessible_name("Order of the gallery");
         if ui.available_width() > 150.0 {
-            ui.weak("A click rejects or restores");
+            ui.weak("A click deletes or restores");
         }
     }
 
@@ -107,7 +107,7 @@ impl Gallery {
         let painter = ui.painter().with_clip_rect(square);
         painter.rect_filled(square, 0, palette.sunken);
         if let Some(CutOut { texture, covers, .. }) = self.cut_out(ui, index, outline, reach) {
-            let tint = if verdict == Verdict::Counted { Color32::WHITE } else { Color32::WHITE.gamma_multiply(0.6) };
+            let tint = if verdict == Verdict::Counted { Color32::WHITE } else { Color32::WHITE.gamma_multiply(0.85) };
             painter.image(
                 texture.id(),
                 screen_from_image * *covers,
@@ -123,7 +123,7 @@ impl Gallery {
         let caption = match (verdict, self.key.unwrap_or(Quantity::Diameter)) {
             (Verdict::Counted, Quantity::Diameter) => measurement.measure().text(outline.diameter().into()),
             (Verdict::Counted, quantity) => format!("{:.2}", candidate.value(quantity)),
-            (Verdict::Deleted, _) => "rejected".into(),
+            (Verdict::Deleted, _) => "deleted".into(),
             _ => "left out".into(),
         };
         let colour = if verdict == Verdict::Counted { palette.text } else { palette.error };

@@ -19,6 +19,7 @@ use super::{App, theme, widgets};
 use crate::analysis::Basis;
 use crate::export::{self, Bins};
 use crate::model::counted;
+use crate::study::Grouping;
 use gallery::Gallery;
 use table::Table;
 
@@ -58,6 +59,8 @@ pub struct Results {
     gallery: Gallery,
     /// The name of the sample or group that the others are compared with.
     pub reference: Option<String>,
+    /// As the user last chose it. Arrivals in a watched folder follow it.
+    pub grouping: Option<Grouping>,
     /// The names of those whose curves are drawn, once the user has chosen any.
     curves: Option<Vec<String>>,
 }
@@ -72,6 +75,7 @@ impl Default for Results {
             table: Table::default(),
             gallery: Gallery::default(),
             reference: None,
+            grouping: None,
             curves: None,
         }
     }

@@ -19,7 +19,7 @@ impl App {
     pub(super) fn clip_settings(&mut self, ui: &mut Ui, sample: &Sample) {
         let Some(reel) = sample.found.as_ref().map(|found| &found.reel) else { return };
         let others_differ = self.workspace.samples().iter().any(|other| other.is_clip() && other.clip != sample.clip);
-        if super::own_section(ui, "Time", others_differ) {
+        if super::own_section(ui, "This clip", others_differ) {
             let share = |other: &mut Sample| other.clip = sample.clip;
             self.workspace.history.edit("the clip's setting", |study| {
                 study.samples_mut().filter(|other| other.is_clip()).for_each(share)

@@ -3,7 +3,7 @@
 use eframe::egui::{Button, ComboBox, RichText, Ui};
 use lucide_icons::Icon;
 
-use crate::analysis::{Judgement, Ruling};
+use crate::analysis::Judgement;
 use crate::app::widgets::{self, Field, optional};
 use crate::app::{App, theme};
 use crate::export;
@@ -15,16 +15,21 @@ impl App {
     pub(super) fn limit_settings(&mut self, ui: &mut Ui) {
         let (mut limits, unit) = (self.workspace.recipe().limits.clone(), self.workspace.measure().unit);
         let add = |ui: &mut Ui| ui.add(Button::new("Add a limit").small()).clicked();
-        if widgets::row(ui, |ui| widgets::section_title(ui, "Pass or fail"), add) {
+        let is_added = widgets::row(ui, |ui| widgets::section_title(ui, "Pass or fail"), add);
+        if is_added {
             limits.push(typical(if limits.is_empty() { Statistic::D32 } else { Statistic::Count }, unit));
         } else if limits.is_empty() {
             ui.weak("With limits on count, size or gas, each sample gets a verdict.");
         }
+        let is_unreadable = self.workspace.current().is_some_and(|sample| self.workspace.failure(sample).is_some());
+        let why_not =
+            if is_unreadable { "This sample could not be read." } else { "This sample is not fully analysed yet." };
+        let newest = is_added.then_some(limits.len());
         let (judgements, mut number) = (self.judgements(self.workspace.current_index()), 0);
         limits.retain_mut(|limit| {
             number += 1;
-            let stays = ui.push_id(number, |ui| edit(ui, limit, number, unit)).inner;
-            outcome(ui, judgements.get(number - 1));
+            let stays = ui.push_id(number, |ui| edit(ui, limit, number, unit, newest == Some(number))).inner;
+            outcome(ui, judgements.get(number - 1).ok_or(why_not));
             stays
         });
         if limits != self.workspace.recipe().limits {
@@ -43,7 +48,7 @@ fn typical(statistic: Statistic, unit: Unit) -> Criterion {
 }
 
 /// Returns whether it stays.
-fn edit(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit) -> bool {
+fn edit(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit, is_new: bool) -> bool {
     let mut statistic = limit.statistic;
     let choose = |ui: &mut Ui| {
         let list =
@@ -63,6 +68,10 @@ fn edit(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit) -> bool {
             hint: "",
             width: VALUE_WIDTH,
         };
+        if is_new {
+            // Its first value is only an example.
+            field.focus(ui);
+        }
         // What is typed without a sign is a percentage here, since the field shows one.
         let read = |text: &str| {
             limit
@@ -118,10 +127,10 @@ fn class(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit) {
     });
 }
 
-fn outcome(ui: &mut Ui, judgement: Option<&Judgement>) {
-    let Some(judgement) = judgement else {
-        ui.label(RichText::new("This sample is not fully analysed yet.").small().weak());
-        return;
+fn outcome(ui: &mut Ui, judgement: Result<&Judgement, &str>) {
+    let judgement = match judgement {
+        Ok(judgement) => judgement,
+        Err(why_not) => return drop(ui.label(RichText::new(why_not).small().weak())),
     };
     let [_, value, interval, verdict] = export::judgement_cells(judgement);
     let text = match judgement.measured.map(|measured| measured.interval) {
@@ -129,6 +138,6 @@ fn outcome(ui: &mut Ui, judgement: Option<&Judgement>) {
         Some(None) => format!("{value}. {verdict}"),
         None => verdict,
     };
-    let colour = theme::palette(ui).of_ruling(Ruling { grade: judgement.verdict, is_close: judgement.straddles });
+    let colour = theme::palette(ui).of_ruling(judgement.ruling());
     ui.label(RichText::new(text).small().color(colour));
 }

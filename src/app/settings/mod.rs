@@ -146,6 +146,7 @@ fn own_section(ui: &mut Ui, title: &str, others_differ: bool) -> bool {
             && ui
                 .add(Button::new("Apply to all").small())
                 .accessible_name(format!("Apply {} to all", title.to_lowercase()))
+                .on_hover_text("These settings belong to this sample. This gives them to the others too.")
                 .clicked()
     };
     widgets::row(ui, |ui| widgets::section_title(ui, title), apply)

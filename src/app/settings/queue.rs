@@ -7,8 +7,8 @@ use crate::app::{App, widgets};
 use crate::model::grouped;
 
 const MOST_LISTED: usize = 5;
-const HELP: &str = "Failed files come first, then verdicts, warnings, and bubbles with a score near the threshold. \
-    The percentage is their share of the count or of the gas. A click shows them in the gallery.";
+const HELP: &str = "Unreadable files come first, then verdicts, warnings, and doubtful bubbles: \
+    those with a score near the threshold. A click shows them in the gallery.";
 
 impl App {
     pub(super) fn queue_section(&mut self, ui: &mut Ui) {

@@ -4,11 +4,11 @@ use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, Key, Label, PopupCloseBehavior, RichText, Ui};
 use lucide_icons::Icon;
 
-use crate::app::App;
 use crate::app::commands::Command;
 use crate::app::dialogs::Purpose;
 use crate::app::tools::Tool;
 use crate::app::widgets::{self, Field, Lines, number_in, optional, plain_number};
+use crate::app::{App, theme};
 use crate::model::Scale;
 use crate::study::Sample;
 
@@ -36,6 +36,8 @@ impl App {
         match typed {
             // Only by leaving the recipe can its scale stop standing in.
             Some(None) if sample.scale.is_none() || !others_differ => self.share_scale(None),
+            // The first scale of a study is most likely that of all its samples.
+            Some(Some(value)) if um_per_px.is_none() && !others_differ => self.share_scale(Scale::new(value, "Typed")),
             Some(typed) => self
                 .workspace
                 .edit_current("the scale", |sample| sample.scale = typed.and_then(|value| Scale::new(value, "Typed"))),
@@ -44,6 +46,11 @@ impl App {
         let origin =
             scale.as_ref().map_or("Not calibrated: sizes are in pixels".into(), |scale| widgets::visual(&scale.origin));
         ui.add(Label::new(RichText::new(origin).small().weak()).truncate());
+        if others_differ {
+            ui.label(
+                RichText::new("Other samples have another scale, or none.").small().color(theme::palette(ui).warning),
+            );
+        }
         ui.horizontal(|ui| {
             self.offer(ui, Command::Tool(Tool::Ruler), Button::new("Ruler here")).accessible_name("Ruler here");
             self.offer(ui, Command::Choose(Purpose::RulerPhoto), Button::new("In another photo…"));

@@ -17,6 +17,10 @@ pub struct Field<'a> {
 }
 
 impl Field<'_> {
+    pub fn focus(&self, ui: &Ui) {
+        ui.memory_mut(|memory| memory.request_focus(ui.make_persistent_id(self.name)));
+    }
+
     /// Returns the new value when the user has entered one that `read` accepts.
     pub fn show<T>(self, ui: &mut Ui, read: impl Fn(&str) -> Result<T, String>) -> Option<T> {
         let id = ui.make_persistent_id(self.name);

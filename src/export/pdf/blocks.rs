@@ -1,6 +1,6 @@
 //! What pages are made of: blocks as wide as the text, none of which is ever split. Lengths are in points.
 
-use crate::analysis::Grade;
+use crate::analysis::{Grade, Ruling};
 use crate::export::svg::{self, Align, Drawing, Type};
 use crate::export::{Chart, plot};
 
@@ -17,10 +17,10 @@ pub const SMALL: Type = Type { size: 7.0, ..WEAK };
 const HEADING: Type = Type { size: 9.5, rgb: [0x14, 0x4f, 0xb0] };
 const TITLE: Type = Type { size: 17.0, ..TEXT };
 
-pub fn graded(grade: Grade) -> Type {
-    match grade {
-        Grade::Pass => Type { rgb: [0x17, 0x79, 0x4a], ..TEXT },
-        Grade::NotJudged => WARNING,
+pub fn graded(ruling: Ruling) -> Type {
+    match ruling.grade {
+        Grade::Pass if !ruling.is_close => Type { rgb: [0x17, 0x79, 0x4a], ..TEXT },
+        Grade::Pass | Grade::NotJudged => WARNING,
         Grade::Fail => Type { rgb: [0xc2, 0x2d, 0x22], ..TEXT },
     }
 }
@@ -52,13 +52,13 @@ fn rule(y: f32, width: f32) -> String {
     svg::line(&[[0.0, y], [width, y]], 0.5, RULE)
 }
 
-pub fn title(text: &str, badge: Option<(&str, Grade)>) -> Vec<Block> {
+pub fn title(text: &str, badge: Option<(&str, Ruling)>) -> Vec<Block> {
     let white = Type { size: 10.0, rgb: [0xff; 3] };
     let room = badge.map_or(0.0, |(words, _)| white.width(words) + 20.0);
     let line = |line: &String| Block::new(TITLE.set(line, [0.0, 11.0], Align::Left), 24.0).leading();
     let mut blocks: Vec<_> = TITLE.wrap(text, WIDTH - room - GUTTER).iter().map(line).collect();
-    if let Some(((words, grade), first)) = badge.zip(blocks.first_mut()) {
-        first.body += &(svg::rectangle([WIDTH - room, 1.0], [room, 20.0], graded(grade).rgb)
+    if let Some(((words, ruling), first)) = badge.zip(blocks.first_mut()) {
+        first.body += &(svg::rectangle([WIDTH - room, 1.0], [room, 20.0], graded(ruling).rgb)
             + &white.set(words, [WIDTH - room / 2.0, 11.0], Align::Centre));
     }
     blocks

@@ -3,7 +3,7 @@
 use super::blocks::{self, Block, Cell, SMALL, TEXT, WARNING, WEAK, graded};
 use super::{Chapter, TITLE, sample};
 use crate::analysis::{Basis, Grade, Ruling};
-use crate::export::method::{objections, recipe_facts, sample_facts};
+use crate::export::method::{objections, recipe_facts, sample_facts, turned_by_corrections};
 use crate::export::results::Results;
 use crate::export::svg::Align::{Left, Right};
 use crate::export::{COMPARISON_REMARK, COMPARISON_TITLES, SET_RGB, Wording};
@@ -21,12 +21,12 @@ pub fn summary(results: &Results) -> Option<Chapter> {
     (findings.len() != 1 || !failures.is_empty()).then_some(())?;
     let rulings: Vec<_> = findings.iter().filter_map(|one| Ruling::of(&one.judgements)).collect();
     let with = |grade| rulings.iter().filter(|ruling| ruling.grade == grade).count();
-    let worst = rulings.iter().map(|ruling| ruling.grade).max();
+    let worst = rulings.iter().copied().max_by_key(|ruling| (ruling.grade, ruling.is_close));
     let tally = format!("{} of {} pass", grouped(with(Grade::Pass)), grouped(rulings.len()));
-    let mut page = blocks::title(TITLE, worst.map(|grade| (tally.as_str(), grade)));
+    let mut page = blocks::title(TITLE, worst.map(|ruling| (tally.as_str(), ruling)));
 
     let mut facts = vec![counted(findings.len(), "sample")];
-    facts.extend((!failures.is_empty()).then(|| format!("{} failed", counted(failures.len(), "file"))));
+    facts.extend((!failures.is_empty()).then(|| format!("{} not measured", counted(failures.len(), "file"))));
     facts.push(format!(
         "{} by hand",
         counted(findings.iter().map(|one| one.cover.sample.corrections.count()).sum(), "correction")
@@ -36,7 +36,10 @@ pub fn summary(results: &Results) -> Option<Chapter> {
     facts.extend(shared.map(|(title, text)| format!("{title}: {text}")));
     page.extend([blocks::byline(facts), samples(findings), outside_limits(findings), failed_files(results)].concat());
 
-    if let Some(pooled) = &results.pooled {
+    // Groups are meant to differ, so a pool of them describes nothing.
+    let has_groups =
+        findings.array_windows().any(|[a, b]| a.cover.sample.details.group != b.cover.sample.details.group);
+    if let Some(pooled) = results.pooled.as_ref().filter(|_| !has_groups) {
         page.extend([blocks::heading("All samples pooled"), sample::figures(pooled, results.recipe.display.unit)]);
         page.extend(sample::distributions(pooled, results.recipe.display.unit));
     }
@@ -58,7 +61,10 @@ fn samples(findings: &[Findings]) -> Vec<Block> {
         let cells =
             [Some(one.cover.sample.name()), Some(wording.count()), length(summary.d32), wording.d32_interval(), last];
         let verdict = match (Ruling::of(&one.judgements), one.warnings.len() + summary.warnings.len()) {
-            (Some(ruling), _) => (ruling.name().to_owned(), graded(ruling.grade)),
+            (Some(ruling), 0) => (ruling.name().to_owned(), graded(ruling)),
+            (Some(ruling), warnings) => {
+                (format!("{}\n{}", ruling.name(), counted(warnings, "warning")), graded(ruling))
+            }
             (None, 0) => (String::new(), TEXT),
             (None, warnings) => (counted(warnings, "warning"), WARNING),
         };
@@ -87,7 +93,10 @@ fn list(heading: &str, titles: [&str; 2], rows: Vec<[String; 2]>) -> Vec<Block> 
 }
 
 fn outside_limits(findings: &[Findings]) -> Vec<Block> {
-    let rows = findings.iter().map(|one| [one.cover.sample.name(), objections(&one.judgements).join("\n")]);
+    let rows = findings.iter().map(|one| {
+        let remarks: Vec<_> = objections(&one.judgements).into_iter().chain(turned_by_corrections(one)).collect();
+        [one.cover.sample.name(), remarks.join("\n")]
+    });
     list("Limits that are not clearly met", ["Sample", "Limit"], rows.filter(|[_, text]| !text.is_empty()).collect())
 }
 
@@ -95,16 +104,14 @@ fn failed_files(results: &Results) -> Vec<Block> {
     let name = |path: &str| {
         std::path::Path::new(path).file_name().map_or(path.to_owned(), |name| name.to_string_lossy().into_owned())
     };
-    let rows = results
-        .failures
-        .iter()
-        .map(|problem| [name(&problem.subject), format!("Not measured, because {}.", problem.cause)]);
-    list("Failed files", ["File", "Cause"], rows.collect())
+    let rows = results.failures.iter().map(|problem| [name(&problem.subject), format!("Because {}.", problem.cause)]);
+    list("Files that were not measured", ["File", "Cause"], rows.collect())
 }
 
 pub fn comparison(results: &Results) -> Option<Chapter> {
     let compared = results.worth_comparing()?;
     let (mut page, count) = (blocks::title("Comparison", None), compared.sets().len());
+    page.extend(blocks::paragraph(&compared.conclusion(), TEXT));
     page.extend([Basis::Number, Basis::Volume].map(|basis| blocks::charts(&[&compared.chart(0..count, basis)], 180.0)));
     if count > SET_RGB.len() {
         page.extend(blocks::paragraph(&format!("The curves are of the first {} of {count}.", SET_RGB.len()), SMALL));

@@ -3,7 +3,7 @@
 use super::blocks::{self, Block, SMALL, TEXT, WARNING, graded};
 use super::{Chapter, HEIGHT};
 use crate::analysis::{Basis, Ruling, Summary};
-use crate::export::method::{JUDGEMENT_TITLES, judgement_cells, scale_text};
+use crate::export::method::{JUDGEMENT_TITLES, judgement_cells, scale_text, turned_by_corrections};
 use crate::export::svg::{Align, Drawing};
 use crate::export::{Bins, Line, Wording, over_time, release_lines, speeds, track_lines};
 use crate::model::{Unit, counted, significant};
@@ -16,7 +16,7 @@ const CHART_HEIGHT: f32 = 112.0;
 pub fn chapter(findings: &Findings, exhibit: Option<&Drawing>) -> Chapter {
     let (cover, ruling) = (&findings.cover, Ruling::of(&findings.judgements));
     let (summary, unit) = (findings.summary.as_ref().unwrap_or_else(|| cover.summary()), cover.recipe.display.unit);
-    let mut above = blocks::title(&cover.sample.name(), ruling.map(|ruling| (ruling.name(), ruling.grade)));
+    let mut above = blocks::title(&cover.sample.name(), ruling.map(|ruling| (ruling.name(), ruling)));
     let facts = [
         ("Scale".to_owned(), scale_text(findings)),
         ("Corrections".to_owned(), format!("{} by hand", cover.sample.corrections.count())),
@@ -28,7 +28,12 @@ pub fn chapter(findings: &Findings, exhibit: Option<&Drawing>) -> Chapter {
     let of_files = findings.warnings.iter().map(|warning| format!("Note that {}.", warning.cause));
     let warnings =
         of_files.chain(summary.warnings.iter().map(|caution| format!("{}. {}", caution.title, caution.advice)));
-    above.extend(warnings.flat_map(|warning| blocks::paragraph(&warning, WARNING)));
+    above.extend(
+        turned_by_corrections(findings)
+            .into_iter()
+            .chain(warnings)
+            .flat_map(|warning| blocks::paragraph(&warning, WARNING)),
+    );
 
     let below = [distributions(summary, unit), statistics(Wording::new(summary, unit).groups())].concat();
     let room = HEIGHT - 1.0 - above.iter().chain(&below).map(|block| block.height).sum::<f32>();
@@ -71,7 +76,7 @@ fn limits(findings: &Findings) -> Vec<Block> {
     let rows = findings
         .judgements
         .iter()
-        .map(|one| judgement_cells(one).into_iter().zip([TEXT, TEXT, TEXT, graded(one.verdict)]).collect());
+        .map(|one| judgement_cells(one).into_iter().zip([TEXT, TEXT, TEXT, graded(one.ruling())]).collect());
     let columns = [0.31, 0.13, 0.2, 0.36].map(|share| (share, Align::Left));
     [blocks::table(&JUDGEMENT_TITLES, &columns, rows), vec![Block::gap(4.0)]].concat()
 }
@@ -96,7 +101,11 @@ fn course(findings: &Findings) -> Vec<Block> {
         return Vec::new();
     }
     let [count, size, gas] = &over_time(findings);
-    let mut course = vec![blocks::heading(&format!("Over time, in {}", counted(findings.moments.len(), "frame")))];
+    let mut course = vec![blocks::heading(&format!(
+        "{} over time, in {}",
+        findings.cover.sample.name(),
+        counted(findings.moments.len(), "frame")
+    ))];
     course.push(blocks::joined([blocks::charts(&[count, size], CHART_HEIGHT), blocks::charts(&[gas], CHART_HEIGHT)]));
     if let Some(release) = &findings.release {
         course.extend(statistics(vec![("Air release", release_lines(release))]));
@@ -106,7 +115,7 @@ fn course(findings: &Findings) -> Vec<Block> {
         let mut groups = Wording::new(&tracking.summary, findings.cover.recipe.display.unit).groups();
         groups.insert(2, ("Motion", track_lines(findings, tracking)));
         course.extend([
-            blocks::heading("Tracks: each bubble once"),
+            blocks::heading(&format!("Tracks in {}: each bubble once", findings.cover.sample.name())),
             blocks::charts(&[&speeds(findings, tracking)], CHART_HEIGHT),
         ]);
         course.extend(statistics(groups));

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::results::Results;
 use super::target::Stop;
 use crate::detect::{Detector, detector_id};
-use crate::model::{Problem, Recipe};
+use crate::model::{Problem, Recipe, counted};
 use crate::source::{self, Kind};
 use crate::study::{self, Batch, Detected, Event, Findings, InputFault, Loader, Measurement, Sample, Study};
 use differences::{Pairing, Tolerance};
@@ -49,6 +49,14 @@ pub struct Check {
 pub struct Verification {
     pub result: Finding,
     pub checks: Vec<Check>,
+    /// The samples of a study that have no result to check.
+    pub unmeasured: usize,
+}
+
+impl Verification {
+    pub fn omissions(&self) -> Option<String> {
+        (self.unmeasured > 0).then(|| format!("Not checked: {} with no result.", counted(self.unmeasured, "sample")))
+    }
 }
 
 /// What was found of one sample, and why.
@@ -57,15 +65,22 @@ type Outcome = (Finding, String);
 type Progress<'a> = &'a mut dyn FnMut(f32) -> Result<(), Stop>;
 
 pub fn verify(path: &Path, detector: &mut Detector, progress: Progress) -> Result<Verification, Stop> {
-    let checks = match source::kind_of(path) {
-        Kind::Study => of_study(&study::open_study(path)?, detector, progress)?,
-        _ => of_result(path, detector, progress)?,
+    let (checks, unmeasured) = match source::kind_of(path) {
+        Kind::Study => {
+            let study = study::open_study(path)?;
+            (
+                of_study(&study, detector, progress)?,
+                study.samples.iter().filter(|sample| sample.found.is_none()).count(),
+            )
+        }
+        _ => (of_result(path, detector, progress)?, 0),
     };
     let result = checks.iter().map(|check| check.result).max();
     Ok(Verification {
         result: result
             .ok_or_else(|| Problem::file(path, "it holds no results", "Measure its samples, and save it again"))?,
         checks,
+        unmeasured,
     })
 }
 

@@ -37,15 +37,17 @@ pub fn is_share(name: &str) -> bool {
         && (name.starts_with("gas_fraction") || name.ends_with("_share") || name == "covered_area")
 }
 
+fn is_percentile(word: &str) -> bool {
+    word.starts_with("dn") || word.starts_with("dv")
+}
+
 pub fn heading(name: &str, length_unit: &str) -> String {
     if let Some(own) = name.strip_prefix("field: ") {
         return own.to_owned();
     } else if let Some((_, heading)) = SPECIAL.iter().find(|(known, _)| *known == name) {
         return heading.replace("LENGTH", length_unit);
     }
-    let is_length = |word: &str| {
-        ["d32", "d43", "from", "below"].contains(&word) || word.starts_with("dn") || word.starts_with("dv")
-    };
+    let is_length = |word: &str| ["d32", "d43", "from", "below"].contains(&word) || is_percentile(word);
     let (stem, unit) = match ENDINGS.iter().find_map(|(ending, unit)| Some((name.strip_suffix(ending)?, *unit))) {
         Some((stem, unit)) => (stem, Some(unit)),
         None if is_share(name) => (name, Some("%")),
@@ -57,9 +59,19 @@ pub fn heading(name: &str, length_unit: &str) -> String {
         "sd" => "SD".to_owned(),
         "low" => "95% from".to_owned(),
         "high" => "95% to".to_owned(),
-        word => word.replace("dn", "Dn").replace("dv", "Dv"),
+        word if is_percentile(word) => word.replacen('d', "D", 1),
+        word => word.to_owned(),
     });
     let mut heading = words.collect::<Vec<_>>().join(" ") + &unit.map(|unit| format!(" ({unit})")).unwrap_or_default();
     heading.get_mut(..1).map(str::make_ascii_uppercase);
     heading
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_percentiles_get_a_capital_d() {
+        let headings = ["min_roundness", "pooled_dv50", "dn10"].map(|name| super::heading(name, "µm"));
+        assert_eq!(headings, ["Min roundness", "Pooled Dv50 (µm)", "Dn10 (µm)"]);
+    }
 }

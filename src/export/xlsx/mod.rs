@@ -10,7 +10,7 @@ use std::slice::from_ref;
 use rust_xlsxwriter::{Chart, ChartLegendPosition, ChartType, Workbook, XlsxError};
 
 use super::bins::{Bins, linear_edges};
-use super::method::{recipe_facts, sample_facts};
+use super::method::{judgement_cells, recipe_facts, sample_facts};
 use super::results::Results;
 use super::row::{bubble_table, each_frame};
 use super::table::Cell::{Text, Whole};
@@ -39,6 +39,9 @@ fn workbook(results: &Results) -> Result<Workbook, XlsxError> {
     let unit = results.pooled.as_ref().map_or("see Unit", |pooled| pooled.unit.symbol());
     let add = |book: &mut Workbook, title, table: Table| Sheets::new(book, title, &table.names, unit)?.add(table);
     add(&mut book, "Summary", summary_table(findings, results.failures))?;
+    if !results.recipe.limits.is_empty() {
+        add(&mut book, "Limits", limits(results))?;
+    }
     size_classes(&mut book, results, unit)?;
     if let Some(compared) = results.worth_comparing() {
         add(&mut book, "Comparison", compared.table())?;
@@ -47,12 +50,30 @@ fn workbook(results: &Results) -> Result<Workbook, XlsxError> {
     for one in findings {
         each_frame(one, |frame| bubbles.add(bubble_table(from_ref(frame))).map_err(io::Error::other))?;
     }
-    add(&mut book, "Frames", frame_table(findings))?;
+    if findings.iter().any(|one| one.cover.found.is_clip()) {
+        add(&mut book, "Frames", frame_table(findings))?;
+    }
     if findings.iter().any(|one| one.tracking.is_some()) {
         add(&mut book, "Tracks", track_table(findings))?;
     }
     add(&mut book, "Settings", settings(results))?;
     Ok(book)
+}
+
+fn limits<'a>(results: &Results<'a>) -> Table<'a> {
+    let rows = results.findings.iter().flat_map(|one| {
+        one.judgements.iter().map(move |judgement| {
+            let (bound, [limit, .., verdict]) = (judgement.limit.bound, judgement_cells(judgement));
+            let end = |end: usize| judgement.measured.and_then(|measured| Some(measured.interval?[end]));
+            let texts = [one.cover.sample.name(), limit, verdict, bound.suffix().trim().to_owned()]
+                .map(|text| Text(text.into()));
+            let numbers =
+                [Some(bound.value()), judgement.measured.map(|measured| measured.value), end(0), end(1)].map(number);
+            texts.into_iter().chain(numbers).collect()
+        })
+    });
+    let names = ["sample", "limit", "verdict", "unit", "bound", "measured", "low", "high"];
+    Table { names: names.map(String::from).into(), rows: Box::new(rows) }
 }
 
 fn settings<'a>(results: &Results<'a>) -> Table<'a> {

@@ -25,7 +25,7 @@ impl<'a> Sheets<'a> {
     pub fn new(book: &'a mut Workbook, title: &'a str, names: &[String], length_unit: &str) -> Result<Self, XlsxError> {
         let column = |name: &String| (heading(name, length_unit), Format::new().set_num_format(number_format(name)));
         let width = |name: &String| match name.as_str() {
-            "source" | "warnings" | "error" | "verdict_reasons" | "value" => 44.0,
+            "source" | "warnings" | "error" | "verdict_reasons" | "value" | "limit" => 44.0,
             "sample" | "name" | "setting" | "verdict" | "edge_rule" | "notes" => 24.0,
             _ => 12.5,
         };
