@@ -60,7 +60,7 @@ inline float outer_edge(local const float *samples, float step, float radius, fl
         brightest = fmax(brightest, samples[index]);
         freedom += shared[index * RING_TERMS + N + 1];
     }
-freedom = fmax(freedom - 4.0f, 1.0f);
+    freedom = fmax(freedom - 4.0f, 1.0f);
     blur = fmax(blur, RING_LEAST_BLUR);
     const float gain = 1.0f / (brightest - darkest + 1e-6f);
     const float error = NETWORK_ERROR + NETWORK_ERROR_SHARE * radius + NETWORK_ERROR_BLUR * blur;
@@ -99,7 +99,7 @@ freedom = fmax(freedom - 4.0f, 1.0f);
         float system[ENTRIES], change[N];
 #pragma unroll
         for (int entry = 0; entry < ENTRIES; entry++) system[entry] = sums[entry];
-const float variance = RING_LEAST_VARIANCE + (round < RING_ROUNDS / 2 ? 0.0f : 3.0f * sums[ENTRIES] / freedom);
+        const float variance = RING_LEAST_VARIANCE + (round < RING_ROUNDS / 2 ? 0.0f : 3.0f * sums[ENTRIES] / freedom);
 #pragma unroll
         for (int i = 0; i < N; i++) {
             system[i * (N + 1) + i] += variance * holds[i];

@@ -135,7 +135,7 @@ fn limits_give_verdicts_and_exit_code_three_and_say_when_they_are_close() {
     assert_eq!(Table::parse(&lab.read("s.csv")).column("verdict"), ["Fail", "Pass, borderline"]);
     assert!(
         report.contains("1 of 2 pass")
-            && report.contains("Count ≤ 15 12 6.201 to 20.96 Pass, but the interval straddles the limit"),
+            && report.contains("Count ≤ 15 12 6 to 21 Pass, but the interval straddles the limit"),
         "{report}"
     );
 

@@ -214,10 +214,10 @@ fn a_clip_brings_its_curves_frames_and_tracks_and_a_failed_file_its_cause() {
     lab.run("detect a.mkv b.png --track --pdf r.pdf --xlsx r.xlsx --plots out --rois out").says(1, "b.png");
     let report = pdf_text(&lab, "r.pdf");
     for words in [
-        "Over time, in 12 frames",
+        "a.mkv over time, in 12 frames",
         "Speed, px/s",
         "Amount, per track",
-        "b.png Not measured, because it is not a picture",
+        "b.png Because it is not a picture",
         "1 file not measured",
     ] {
         assert!(report.contains(words), "{words} in {report}");
