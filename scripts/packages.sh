@@ -2,9 +2,10 @@
 
 BUILD_PACKAGES=(gcc libc6-dev)
 # The window loads these at run time, so nothing else would notice that they are missing.
-# ffmpeg is for video, and the fonts are for Arabic and Chinese names.
-WINDOW_PACKAGES=(ffmpeg libvulkan1 mesa-vulkan-drivers libxkbcommon0 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 zenity
-    fontconfig fonts-dejavu-core fonts-wqy-microhei)
+WINDOW_LIBRARIES=(libvulkan1 libxkbcommon0 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 libwayland-client0)
+# For video, for file dialogs without a desktop portal, and for Arabic and Chinese names.
+COMPANIONS=(ffmpeg zenity fontconfig fonts-dejavu-core fonts-wqy-microhei)
+WINDOW_PACKAGES=("${WINDOW_LIBRARIES[@]}" mesa-vulkan-drivers "${COMPANIONS[@]}")
 # OpenCL on the CPU, a simulator that checks the kernels, Vulkan without a GPU, and readers of our exports.
 TEST_PACKAGES=(ffmpeg ocl-icd-libopencl1 pocl-opencl-icd oclgrind libvulkan1 mesa-vulkan-drivers fontconfig fonts-dejavu-core
     fonts-wqy-microhei poppler-utils python3 python3-venv)

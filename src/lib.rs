@@ -1,14 +1,34 @@
-//! Bubblescope finds, outlines, counts and sizes bubbles in photos.
+//! Bubblescope finds, outlines, counts and sizes bubbles in photos and video.
 //!
-//! The supported interface is the command line. `docs/architecture.md` explains the layers.
+//! ```
+//! let mut analyser = bubblescope::Analyser::new()?;
+//! analyser.set_um_per_px(2.5)?;
+//! let measured = analyser.measure("assets/samples/hydraulic-oil.jpg")?;
+//!
+//! let counted = measured.bubbles.iter().filter(|bubble| bubble.weight > 0.0);
+//! assert!(measured.count > 100 && counted.count() == measured.count);
+//! assert_eq!(measured.d32_um, measured.d32_px.map(|px| 2.5 * px));
+//! # Ok::<(), bubblescope::Error>(())
+//! ```
+//!
+//! What is documented here keeps working in every later release. `docs/architecture.md` explains the layers behind it.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports, reason = "parts serve only the window"))]
 
+mod analyser;
 mod analysis;
+// These are public for the program, its tests and the fuzzer alone.
+#[cfg(feature = "window")]
 #[doc(hidden)]
 pub mod app;
 #[doc(hidden)]
 pub mod cli;
 mod detect;
 mod export;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod model;
 mod source;
 mod study;
+
+pub use analyser::{Analyser, Bubble, Error, Measured};

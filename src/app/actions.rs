@@ -1,18 +1,20 @@
 //! What each command does, when it may, and the buttons that offer it.
 
-use eframe::egui::{Button, Response, Ui};
+use eframe::egui::{Button, Response, Ui, Vec2};
 
-use super::commands::Command;
+use super::commands::{Command, Direction};
 use super::dialogs::Purpose;
 use super::examples::EXAMPLES;
 use super::keeping::Leaving;
+use super::key_pointer::KeyPointer;
 use super::settings::Review;
 use super::theme;
 use super::tools::Tool;
-use super::window::App;
+use super::window::{App, Sheet};
 use crate::study::History;
 
 const ZOOM_STEP: f32 = 1.5;
+const PAN_STEP: f32 = 80.0;
 
 impl App {
     pub(super) fn can(&mut self, command: Command) -> bool {
@@ -32,12 +34,15 @@ impl App {
             Command::PreviousFrame => self.workspace.wanted_frame() > 0,
             Command::Analyse => self.can_analyse(),
             Command::CancelWork => self.background.is_busy(),
-            Command::OpenExample(_) | Command::Quit | Command::UseEngine(_) | Command::Help => true,
+            Command::OpenExample(_) | Command::Quit | Command::UseEngine(_) => true,
+            Command::Palette | Command::Help | Command::Licences | Command::CopyDiagnostics => true,
             Command::Undo => self.workspace.history.next_undo().is_some(),
             Command::Redo => self.workspace.history.next_redo().is_some(),
             Command::Delete if self.tools.active == Tool::Region => self.tools.picked_patch.is_some(),
             Command::Delete | Command::Restore => !self.picked.indices.is_empty(),
             Command::ClearCorrections => self.workspace.current().is_some_and(|sample| !sample.corrections.is_empty()),
+            Command::KeyPointer => count > 0 && self.canvas.view.area().is_positive(),
+            Command::Tool(Tool::FluxLine) => self.workspace.frame_count() > 1,
             Command::NextSample => current + 1 < count,
             Command::PreviousSample => current > 0,
             _ => count > 0,
@@ -121,7 +126,20 @@ impl App {
             Command::ToggleLeftOut => self.canvas.shows_left_out ^= true,
             Command::ToggleResults => self.results.is_open ^= true,
             Command::UseEngine(engine) => self.workspace.set_engine(engine),
-            Command::Help => self.shows_help = true,
+            Command::Pan(direction) => self.canvas.view.pan_by(
+                PAN_STEP
+                    * match direction {
+                        Direction::Left => Vec2::RIGHT,
+                        Direction::Right => Vec2::LEFT,
+                        Direction::Up => Vec2::DOWN,
+                        Direction::Down => Vec2::UP,
+                    },
+            ),
+            Command::KeyPointer => KeyPointer::start(&self.ctx, self.canvas.view.area()),
+            Command::Palette => self.sheet = Some(Sheet::Palette(Default::default())),
+            Command::Help => self.sheet = Some(Sheet::Keys),
+            Command::Licences => self.sheet = Some(Sheet::Licences),
+            Command::CopyDiagnostics => self.copy_diagnostics(),
         }
         self.ctx.request_repaint();
     }
@@ -136,6 +154,11 @@ impl App {
         step.map_or(command.spec().name.to_owned(), |step| format!("{} {step}", command.spec().name))
     }
 
+    pub(super) fn name_and_keys(&self, command: Command) -> String {
+        let keys = command.spec().shortcut.map(|shortcut| format!(" ({})", self.ctx.format_shortcut(&shortcut)));
+        self.full_name(command) + &keys.unwrap_or_default()
+    }
+
     /// Adds any button as the way to a command.
     pub(super) fn offer(&mut self, ui: &mut Ui, command: Command, button: Button) -> Response {
         let response = ui.add_enabled(self.can(command), button).accessible_name(command.spec().name);
@@ -146,7 +169,7 @@ impl App {
     }
 
     pub(super) fn plain_button(&mut self, ui: &mut Ui, command: Command) {
-        self.offer(ui, command, Button::new(command.spec().name));
+        self.offer(ui, command, Button::new(command.spec().name)).on_hover_text(self.name_and_keys(command));
     }
 
     pub(super) fn menu_item(&mut self, ui: &mut Ui, command: Command) {
@@ -162,9 +185,7 @@ impl App {
         let icon = theme::icon(spec.icon);
         let button = text.map_or_else(|| Button::new(icon.clone()), |text| Button::new((icon.clone(), text)));
         let is_on = self.is_on(command);
-        let keys =
-            spec.shortcut.map(|shortcut| format!(" ({})", ui.ctx().format_shortcut(&shortcut))).unwrap_or_default();
         self.offer(ui, command, button.selected(is_on).frame_when_inactive(is_on))
-            .on_hover_text(self.full_name(command) + &keys);
+            .on_hover_text(self.name_and_keys(command));
     }
 }

@@ -54,7 +54,20 @@ pub enum Command {
     ToggleLeftOut,
     ToggleResults,
     UseEngine(EngineChoice),
+    Pan(Direction),
+    KeyPointer,
+    Palette,
     Help,
+    Licences,
+    CopyDiagnostics,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Left,
+    Right,
+    Up,
+    Down,
 }
 
 pub struct Spec {
@@ -65,7 +78,8 @@ pub struct Spec {
 
 impl Command {
     /// Those with a shortcut. One with Shift comes before its twin without, which would take it too.
-    pub const KEYED: [Self; 42] = [
+    pub const KEYED: [Self; 48] = [
+        Self::Palette,
         Self::Choose(Purpose::OpenFolder),
         Self::Choose(Purpose::OpenPictures),
         Self::NewStudy,
@@ -91,6 +105,11 @@ impl Command {
         Self::Tool(Tool::Ruler),
         Self::NextSample,
         Self::PreviousSample,
+        Self::KeyPointer,
+        Self::Pan(Direction::Left),
+        Self::Pan(Direction::Right),
+        Self::Pan(Direction::Up),
+        Self::Pan(Direction::Down),
         Self::Play,
         Self::NextFrame,
         Self::PreviousFrame,
@@ -110,10 +129,36 @@ impl Command {
         Self::Help,
     ];
 
+    /// The others that the palette offers.
+    pub const UNKEYED: [Self; 21] = [
+        Self::Choose(Purpose::OpenSequence),
+        Self::Choose(Purpose::OpenRecipe),
+        Self::Choose(Purpose::SaveRecipe),
+        Self::Choose(Purpose::Verify),
+        Self::Choose(Purpose::Background),
+        Self::Choose(Purpose::RulerPhoto),
+        Self::Choose(Purpose::Watch),
+        Self::StopWatching,
+        Self::Choose(Purpose::Ffmpeg),
+        Self::Choose(Purpose::FindMissing),
+        Self::Choose(Purpose::SaveMisses),
+        Self::TryAgain,
+        Self::EditLimits,
+        Self::Group(Grouping::Name),
+        Self::Group(Grouping::Folder),
+        Self::Group(Grouping::None),
+        Self::ClearCorrections,
+        Self::ForgetLesson,
+        Self::Tool(Tool::FluxLine),
+        Self::Licences,
+        Self::CopyDiagnostics,
+    ];
+
     pub fn spec(self) -> Spec {
         let key = |key| Some(KeyboardShortcut::new(Modifiers::NONE, key));
         let command = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key));
         let shifted = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key));
+        let shift = |key| Some(KeyboardShortcut::new(Modifiers::SHIFT, key));
         let (name, icon, shortcut) = match self {
             Self::Choose(Purpose::OpenPictures) => ("Open pictures or videos…", Icon::ImagePlus, command(Key::O)),
             Self::Choose(Purpose::OpenFolder) => ("Open folder…", Icon::FolderOpen, shifted(Key::O)),
@@ -178,6 +223,14 @@ impl Command {
             Self::ToggleOutlines => ("Outlines", Icon::Circle, key(Key::D)),
             Self::ToggleLeftOut => ("Left-out candidates", Icon::CircleDashed, key(Key::L)),
             Self::UseEngine(_) => ("Engine", Icon::Cpu, None),
+            Self::Pan(Direction::Left) => ("Pan left", Icon::ArrowLeft, shift(Key::ArrowLeft)),
+            Self::Pan(Direction::Right) => ("Pan right", Icon::ArrowRight, shift(Key::ArrowRight)),
+            Self::Pan(Direction::Up) => ("Pan up", Icon::ArrowUp, shift(Key::ArrowUp)),
+            Self::Pan(Direction::Down) => ("Pan down", Icon::ArrowDown, shift(Key::ArrowDown)),
+            Self::KeyPointer => ("Point with the keys", Icon::Crosshair, key(Key::P)),
+            Self::Palette => ("Find a command…", Icon::Search, command(Key::K)),
+            Self::Licences => ("About, and licences", Icon::Info, None),
+            Self::CopyDiagnostics => ("Copy diagnostics", Icon::Copy, None),
             Self::Help => ("Keys and mouse", Icon::Keyboard, key(Key::F1)),
         };
         Spec { name, icon, shortcut }
@@ -199,7 +252,7 @@ impl Command {
             .filter(|_| !has_focus)
             .map(|(command, modifiers, key)| (command, KeyboardShortcut::new(modifiers, key)));
         let shown = shown.filter(|(command, _)| {
-            !has_focus || !matches!(command, Self::Play | Self::NextFrame | Self::PreviousFrame)
+            !has_focus || !matches!(command, Self::Play | Self::NextFrame | Self::PreviousFrame | Self::Pan(_))
         });
         let mut usable = shown.chain(habits).filter(|(_, shortcut)| !is_typing || shortcut.modifiers.any());
         usable.find(|(_, shortcut)| ctx.input_mut(|input| input.consume_shortcut(shortcut))).map(|(command, _)| command)

@@ -1,6 +1,6 @@
 //! Keeps the user's work: saving, autosave with recovery, and the question before unsaved work is closed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use eframe::egui::{Context, ViewportCommand};
@@ -10,7 +10,7 @@ use super::preferences::Preferences;
 use super::{App, widgets};
 use crate::model::{Problem, counted};
 use crate::source;
-use crate::study::{self, Abandoned, Recovery, Study};
+use crate::study::{Abandoned, Home, Recovery, Study};
 
 const AUTOSAVE_SECONDS: f64 = 3.0;
 
@@ -18,7 +18,7 @@ const AUTOSAVE_SECONDS: f64 = 3.0;
 #[derive(Clone)]
 pub enum Leaving {
     Quit,
-    For(Box<Study>, Option<PathBuf>),
+    For(Box<Study>, Option<Home>),
 }
 
 enum Question {
@@ -29,7 +29,7 @@ enum Question {
 #[derive(Default)]
 pub struct Keeping {
     /// The study's file, once it has one.
-    pub home: Option<PathBuf>,
+    home: Option<Home>,
     saved: Study,
     autosaved: Option<Study>,
     autosave_due: Option<f64>,
@@ -40,6 +40,10 @@ pub struct Keeping {
 }
 
 impl Keeping {
+    pub fn path(&self) -> Option<&Path> {
+        self.home.as_ref().map(|home| home.path.as_path())
+    }
+
     pub fn is_asking(&self) -> bool {
         self.question.is_some()
     }
@@ -52,7 +56,7 @@ impl App {
     }
 
     pub(super) fn study_title(&self) -> String {
-        let name = self.keeping.home.as_ref().and_then(|home| home.file_name()).map(|name| name.to_string_lossy());
+        let name = self.keeping.path().and_then(Path::file_name).map(|name| name.to_string_lossy());
         match (name, self.has_unsaved_work()) {
             (Some(name), true) => format!("{name} · unsaved changes"),
             (Some(name), false) => name.into_owned(),
@@ -62,20 +66,24 @@ impl App {
 
     pub(super) fn save(&mut self) {
         match self.keeping.home.clone() {
-            Some(home) => self.save_as(home),
+            Some(home) => self.save_to(home),
             None => self.ask_for_path(Purpose::SaveStudy),
         }
     }
 
     pub(super) fn save_as(&mut self, path: PathBuf) {
+        self.save_to(Home::new(path, None));
+    }
+
+    fn save_to(&mut self, home: Home) {
         let (study, leaving) = (self.workspace.study().clone(), self.keeping.after_saving.take());
         self.errands.write(
-            move || study::save_study(&path, &study).map(|()| (path, study)),
+            move || home.save(&study).map(|()| (home, study)),
             |app, saved| {
-                let Some((path, study)) = app.notices.unless_failed(saved) else { return };
-                app.notices.success(format!("Saved {}", path.display()));
-                app.remember(path.clone());
-                (app.keeping.home, app.keeping.saved) = (Some(path), study);
+                let Some((home, study)) = app.notices.unless_failed(saved) else { return };
+                app.notices.success(format!("Saved {}", home.path.display()));
+                app.remember(home.path.clone());
+                (app.keeping.home, app.keeping.saved) = (Some(home), study);
                 if let Some(leaving) = leaving {
                     app.leave(leaving)
                 }
@@ -128,7 +136,7 @@ impl App {
         let save = move || {
             let mut kept = recovery.lock().unwrap_or_else(PoisonError::into_inner);
             let recovery = kept.take().map_or_else(|| Recovery::create(&folder), Ok)?;
-            kept.insert(recovery).save(&study, home.as_deref())
+            kept.insert(recovery).save(&study, home.as_ref())
         };
         self.errands.write(save, |app, saved: Result<(), Problem>| {
             if let Some(problem) = saved.err() {
@@ -195,7 +203,7 @@ impl App {
             }
             Some(Question::Recover(abandoned)) => {
                 let corrections = abandoned.study.samples.iter().map(|sample| sample.corrections.count()).sum();
-                let name = abandoned.home.as_ref().map_or("a new study".into(), |home| home.display().to_string());
+                let name = abandoned.home.as_ref().map_or("a new study".into(), |home| home.path.display().to_string());
                 let work = format!(
                     "{} and {}",
                     counted(abandoned.study.samples.len(), "sample"),

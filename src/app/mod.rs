@@ -8,11 +8,13 @@ mod background;
 mod canvas;
 mod commands;
 mod derived;
+mod diagnostics;
 mod dialogs;
 mod errands;
 mod examples;
 mod exports;
 mod keeping;
+mod key_pointer;
 mod mailbox;
 mod notices;
 mod opening;
@@ -37,13 +39,17 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use eframe::egui::ViewportBuilder;
+use eframe::egui::{IconData, ViewportBuilder};
+use resvg::{tiny_skia, usvg};
 
 use crate::detect::EngineChoice;
 use crate::model::Problem;
 pub use window::App;
 
 const APP_ID: &str = "bubblescope";
+
+/// What a 1080p screen at 200% leaves beside a title bar and a task bar.
+pub const LEAST_SIZE: [f32; 2] = [940.0, 470.0];
 
 pub struct Launch {
     pub paths: Vec<PathBuf>,
@@ -61,12 +67,21 @@ impl Default for Launch {
     }
 }
 
+fn icon() -> Option<IconData> {
+    let tree = usvg::Tree::from_str(include_str!("../../assets/bubblescope.svg"), &usvg::Options::default()).ok()?;
+    let (width, height) = tree.size().to_int_size().dimensions();
+    let mut pixmap = tiny_skia::Pixmap::new(width, height)?;
+    resvg::render(&tree, tiny_skia::Transform::identity(), &mut pixmap.as_mut());
+    Some(IconData { rgba: pixmap.take_demultiplied(), width, height })
+}
+
 pub fn run(launch: Launch) -> ExitCode {
     let viewport = ViewportBuilder::default()
         .with_app_id(APP_ID)
         .with_title("Bubblescope")
         .with_inner_size([1280.0, 720.0])
-        .with_min_inner_size([1040.0, 600.0])
+        .with_min_inner_size(LEAST_SIZE)
+        .with_icon(icon().unwrap_or_default())
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     match eframe::run_native(APP_ID, options, Box::new(|context| Ok(Box::new(App::new(&context.egui_ctx, launch))))) {

@@ -11,6 +11,7 @@ use crate::model::Problem;
 
 const SECONDS_SHOWN: f64 = 6.0;
 const MOST_SHOWN: usize = 4;
+const MOST_KEPT: usize = 20;
 const TEXT_WIDTH: f32 = 300.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +31,12 @@ struct Notice {
 }
 
 #[derive(Default)]
-pub struct Notices(Vec<Notice>);
+pub struct Notices {
+    /// Newest first, as are the problems.
+    shown: Vec<Notice>,
+    /// Dismissed ones too.
+    problems: Vec<Problem>,
+}
 
 impl Notices {
     pub fn success(&mut self, text: String) {
@@ -39,7 +45,7 @@ impl Notices {
 
     pub fn saved(&mut self, text: String, place: PathBuf) {
         self.success(text);
-        self.0[0].place = Some(place);
+        self.shown[0].place = Some(place);
     }
 
     /// For an attempt that came to nothing, and cost nothing.
@@ -48,11 +54,11 @@ impl Notices {
     }
 
     pub fn warning(&mut self, problem: &Problem) {
-        self.add(Level::Warning, problem.to_string());
+        self.add_problem(Level::Warning, problem);
     }
 
     pub fn error(&mut self, problem: &Problem) {
-        self.add(Level::Error, problem.to_string());
+        self.add_problem(Level::Error, problem);
     }
 
     /// Shows the problem, if it is one.
@@ -60,13 +66,24 @@ impl Notices {
         result.inspect_err(|problem| self.error(problem)).ok()
     }
 
+    pub fn recent_problems(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter()
+    }
+
+    fn add_problem(&mut self, level: Level, problem: &Problem) {
+        self.problems.insert(0, problem.clone());
+        self.problems.truncate(MOST_KEPT);
+        self.add(level, problem.to_string());
+    }
+
     fn add(&mut self, level: Level, text: String) {
-        self.0.retain(|notice| notice.text != text);
-        self.0.insert(0, Notice { level, text, place: None, first_shown: None });
+        self.shown.retain(|notice| notice.text != text);
+        self.shown.insert(0, Notice { level, text, place: None, first_shown: None });
+        self.shown.truncate(MOST_KEPT);
     }
 
     pub fn show(&mut self, ui: &Ui, within: Rect) {
-        if self.0.is_empty() {
+        if self.shown.is_empty() {
             return;
         }
         let corner = within.right_bottom() - vec2(10.0, 10.0);
@@ -74,7 +91,7 @@ impl Notices {
             Area::new(Id::unique("notices")).order(Order::Foreground).pivot(Align2::RIGHT_BOTTOM).fixed_pos(corner);
         area.show(ui.ctx(), |ui| {
             let mut places = 0..MOST_SHOWN;
-            self.0.retain_mut(|notice| places.next().is_none() || notice.show(ui));
+            self.shown.retain_mut(|notice| places.next().is_none() || notice.show(ui));
         });
     }
 }

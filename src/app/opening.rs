@@ -12,7 +12,7 @@ use super::keeping::Leaving;
 use crate::export::MISSES_ENDING;
 use crate::model::{Problem, counted};
 use crate::source::{self, Kind, STUDY_EXTENSION};
-use crate::study::{self, InputFault};
+use crate::study::{self, Home, InputFault};
 
 impl App {
     pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
@@ -27,10 +27,10 @@ impl App {
                 let named_after_folder = || {
                     folder.join(folder.file_name().unwrap_or("study".as_ref())).with_added_extension(STUDY_EXTENSION)
                 };
-                self.keeping.home.clone().unwrap_or_else(named_after_folder)
+                self.keeping.path().map_or_else(named_after_folder, Path::to_owned)
             }
             Purpose::SaveRecipe => folder.join("recipe.toml"),
-            Purpose::Verify => self.keeping.home.clone().unwrap_or_else(|| folder.join("")),
+            Purpose::Verify => self.keeping.path().map_or_else(|| folder.join(""), Path::to_owned),
             _ => folder.join(""),
         };
         self.dialog = Some(PathDialog::new(&self.ctx, purpose, suggestion, self.has_system_dialogs));
@@ -112,11 +112,11 @@ impl App {
 
     fn open_study(&mut self, path: PathBuf) {
         self.errands.run(
-            move || study::open_study(&path).map(|study| (study, path)),
+            move || Home::open(path),
             |app, opened| {
-                if let Some((study, path)) = app.notices.unless_failed(opened) {
-                    app.remember(path.clone());
-                    app.leave(Leaving::For(Box::new(study), Some(path)));
+                if let Some((study, home)) = app.notices.unless_failed(opened) {
+                    app.remember(home.path.clone());
+                    app.leave(Leaving::For(Box::new(study), Some(home)));
                 }
             },
         );

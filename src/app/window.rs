@@ -14,7 +14,7 @@ use super::exports::ExportDialog;
 use super::keeping::Keeping;
 use super::notices::Notices;
 use super::overview::Overview;
-use super::panels::{self, SampleList, Welcome};
+use super::panels::{self, Palette, SampleList, Welcome};
 use super::picked::Picked;
 use super::preferences::Preferences;
 use super::results::Results;
@@ -41,10 +41,9 @@ pub struct App {
     pub(super) notices: Notices,
     pub(super) dialog: Option<PathDialog>,
     pub(super) export_dialog: Option<ExportDialog>,
-    pub(super) verification: Option<(PathBuf, Verification)>,
     pub(super) watching: Option<Watching>,
     pub(super) overview: Derived<Overview>,
-    pub(super) shows_help: bool,
+    pub(super) sheet: Option<Sheet>,
     /// Listed when the engine menu is first opened.
     pub(super) devices: Devices,
     pub(super) has_system_dialogs: bool,
@@ -53,6 +52,14 @@ pub struct App {
     pub(super) results: Results,
     pub(super) sample_list: SampleList,
     pub(super) welcome: Welcome,
+}
+
+/// A box over the window that holds none of the user's work.
+pub(super) enum Sheet {
+    Keys,
+    Licences,
+    Palette(Palette),
+    Verification(PathBuf, Verification),
 }
 
 pub(super) enum Devices {
@@ -78,10 +85,10 @@ impl App {
             notices: Notices::default(),
             dialog: None,
             export_dialog: None,
-            verification: None,
+
             watching: None,
             overview: Derived::default(),
-            shows_help: false,
+            sheet: None,
             devices: Devices::NotAsked,
             has_system_dialogs: launch.has_system_dialogs,
             data_folder: launch.data_folder,
@@ -96,11 +103,7 @@ impl App {
     }
 
     pub(super) fn is_covered(&self) -> bool {
-        self.dialog.is_some()
-            || self.export_dialog.is_some()
-            || self.verification.is_some()
-            || self.shows_help
-            || self.keeping.is_asking()
+        self.dialog.is_some() || self.export_dialog.is_some() || self.sheet.is_some() || self.keeping.is_asking()
     }
 
     fn take_input(&mut self, ctx: &Context) {
@@ -140,10 +143,16 @@ impl App {
     }
 
     fn show_dialogs(&mut self, ctx: &Context) {
-        if self.shows_help {
-            self.shows_help = panels::help(ctx);
+        if let Some(mut sheet) = self.sheet.take() {
+            let stays = match &mut sheet {
+                Sheet::Keys => panels::help(ctx),
+                Sheet::Licences => panels::about(ctx),
+                Sheet::Palette(palette) => self.palette(ctx, palette),
+                Sheet::Verification(file, verification) => panels::verification(ctx, file, verification),
+            };
+            // The palette's command may have opened another.
+            self.sheet = self.sheet.take().or(stays.then_some(sheet));
         }
-        self.verification.take_if(|(file, verification)| !panels::verification(ctx, file, verification));
         self.show_export_dialog(ctx);
         self.show_question(ctx);
         let Some(mut dialog) = self.dialog.take() else { return };

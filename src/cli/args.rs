@@ -45,6 +45,13 @@ pub enum Command {
     Devices,
     /// Time the detector on a picture
     Bench(BenchArgs),
+    /// Print a shell's script for completing commands and flags
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    ManPages {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(clap::Args)]

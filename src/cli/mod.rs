@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod clip_settings;
+mod console;
 mod detect;
 mod devices;
 mod info;
@@ -10,6 +11,7 @@ mod inputs;
 mod messages;
 mod outputs;
 mod printout;
+mod reference;
 mod settings;
 mod teach;
 mod validate;
@@ -33,6 +35,7 @@ pub enum Next {
 
 /// A wrong call ends the process here, with code 2.
 pub fn run() -> Next {
+    console::join_parent();
     let args = Args::parse();
     source::use_ffmpeg_at(args.ffmpeg.as_deref());
     let Some(command) = args.command else {
@@ -45,6 +48,8 @@ pub fn run() -> Next {
         Command::Validate(args) => validate::run(&args, &mut messages),
         Command::Verify(args) => verify::run(&args, &mut messages),
         Command::Teach(args) => teach::run(&args),
+        Command::Completions { shell } => reference::print_completions(shell),
+        Command::ManPages { folder } => reference::write_man_pages(&folder),
         Command::Devices => devices::run(),
         Command::Bench(args) => bench::run(&args, &mut messages),
     };

@@ -103,6 +103,18 @@ impl Detector {
     }
 }
 
+/// A line for each engine and device, with why any is unusable.
+pub fn describe_engines() -> Vec<String> {
+    let line = |DeviceInfo { number, name, platform_name, is_gpu, memory_bytes, fault, .. }| {
+        let (kind, gibibytes) = (if is_gpu { "GPU" } else { "not a GPU" }, memory_bytes as f64 / f64::from(1 << 30));
+        let fault = fault.map(|fault| format!("; unusable: {fault}")).unwrap_or_default();
+        format!("opencl {number:<2} {name} ({platform_name}, {kind}, {gibibytes:.1} GiB){fault}")
+    };
+    let devices = opencl::devices()
+        .map_or_else(|cause| vec![format!("opencl    unusable: {cause}")], |all| all.into_iter().map(line).collect());
+    [vec![format!("cpu       {}", CpuEngine::description())], devices].concat()
+}
+
 fn find_device(number: Option<usize>) -> Result<DeviceInfo, Problem> {
     let devices = opencl::devices().map_err(|cause| Problem::new("OpenCL", cause, DRIVER_REMEDY))?;
     let (found, missing) = match number {

@@ -20,8 +20,7 @@ mod stages;
 #[cfg(test)]
 mod tests;
 
-pub use cpu::CpuEngine;
-pub use detector::{Detector, EngineChoice, Fallback};
+pub use detector::{Detector, EngineChoice, Fallback, describe_engines};
 pub use engine::{Inspect, Job, Progress, StageTimes};
 pub use flat_field::FlatField;
 pub use merge::{SCORE_FLOOR, Vote};

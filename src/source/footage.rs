@@ -92,6 +92,14 @@ pub(super) fn guarded<T>(path: &Path, read: impl FnOnce() -> Result<T, Fault>) -
     panic::catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(crashed).map_err(|fault| fault.in_file(path))
 }
 
+/// Whether its first frames can be read. A reader's panic goes through.
+#[cfg(any(fuzzing, test))]
+pub fn read_unguarded(path: &Path, most_frames: usize) -> bool {
+    open(path).is_ok_and(|(header, mut reader)| {
+        (0..header.reel.frames.clamp(1, most_frames)).all(|frame| reader.frame(frame).is_ok())
+    })
+}
+
 pub(super) fn open(path: &Path) -> Result<Opened, Fault> {
     let (file, position) = position::split(path);
     let metadata = file.metadata()?;

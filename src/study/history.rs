@@ -4,6 +4,9 @@ use std::path::Path;
 
 use super::{Sample, Study};
 
+/// Older ones are forgotten, so that a long day takes no more memory than a short one.
+const MOST_STEPS: usize = 1000;
+
 struct Step {
     name: &'static str,
     study: Study,
@@ -37,6 +40,7 @@ impl History {
         let before = std::mem::replace(&mut self.present, changed);
         if !(self.is_in_gesture && self.next_undo() == Some(name)) {
             self.past.push(Step { name, study: before });
+            self.past.drain(..self.past.len().saturating_sub(MOST_STEPS));
         }
         self.future.clear();
         self.is_in_gesture = true;

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::study_file::write_study;
-use super::{Inputs, Study, open_study, write_file};
+use super::{Home, Inputs, Study, open_study, write_file};
 use crate::model::Problem;
 
 const LOCK: &str = "lock";
 const STUDY: &str = "autosave.bubblestudy";
-/// Holds the path of the file that the work belongs to, if it has one.
+/// The file that the work belongs to, if it has one: a line with its hash, and then its path.
 const HOME: &str = "home.txt";
 /// Of a clip. More would take long to write every few seconds, and can be detected again.
 const MOST_CANDIDATES: usize = 50_000;
@@ -26,7 +26,7 @@ pub struct Recovery {
 /// Unsaved work whose window has gone.
 pub struct Abandoned {
     pub study: Study,
-    pub home: Option<PathBuf>,
+    pub home: Option<Home>,
     /// Whoever takes up the work autosaves here from now on.
     pub recovery: Recovery,
 }
@@ -47,9 +47,9 @@ impl Recovery {
         Ok(Self { folder, lock })
     }
 
-    pub fn save(&self, study: &Study, home: Option<&Path>) -> Result<(), Problem> {
+    pub fn save(&self, study: &Study, home: Option<&Home>) -> Result<(), Problem> {
         write_file(&self.folder.join(HOME), &Inputs::default(), |out| {
-            out.write_all(home.unwrap_or(Path::new("")).to_string_lossy().as_bytes())
+            home.map_or(Ok(()), |home| write!(out, "{}\n{}", home.sha256().unwrap_or_default(), home.path.display()))
         })?;
         let mut study = study.clone();
         for clip in study.samples.iter_mut().filter(|one| one.is_clip() && one.frames.candidates() > MOST_CANDIDATES) {
@@ -74,8 +74,8 @@ impl Recovery {
         autosaves.sort();
         let mut outcome = Ok(None);
         for recovery in autosaves.into_iter().rev().filter_map(|(_, folder)| Self::lock(folder).ok()) {
-            let home =
-                fs::read_to_string(recovery.folder.join(HOME)).ok().filter(|home| !home.is_empty()).map(PathBuf::from);
+            let noted = fs::read_to_string(recovery.folder.join(HOME)).unwrap_or_default();
+            let home = noted.split_once('\n').map(|(sha256, path)| Home::new(path.into(), Some(sha256.to_owned())));
             match open_study(&recovery.folder.join(STUDY)) {
                 Ok(study) => return Ok(Some(Abandoned { study, home, recovery })),
                 Err(problem) => outcome = Err(problem),

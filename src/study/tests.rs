@@ -199,12 +199,15 @@ fn an_autosave_is_offered_only_once_its_window_has_gone() {
     let folder = tempfile::tempdir().unwrap();
     let study = study(folder.path(), &mut Rng::with_seed(7));
     let window = Recovery::create(folder.path()).unwrap();
-    window.save(&study, Some(Path::new("/lab/day.bubblestudy"))).unwrap();
+    window.save(&study, Some(&Home::new("/lab/day.bubblestudy".into(), Some("0a".into())))).unwrap();
     assert!(Recovery::find_abandoned(folder.path()).unwrap().is_none());
     drop(window);
     // Another test's child process holds a copy of the lock between its fork and its exec.
     let abandoned = (0..100_000).find_map(|_| Recovery::find_abandoned(folder.path()).unwrap()).unwrap();
-    assert!(abandoned.study == study && abandoned.home == Some("/lab/day.bubblestudy".into()));
+    let home = abandoned.home.unwrap();
+    assert!(
+        abandoned.study == study && home.path.as_os_str() == "/lab/day.bubblestudy" && home.sha256().unwrap() == "0a"
+    );
     abandoned.recovery.discard();
     assert_eq!(fs::read_dir(folder.path().join("recovery")).unwrap().count(), 0);
 }

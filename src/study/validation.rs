@@ -81,7 +81,7 @@ fn known_entry(measurement: &Measurement, outline: Outline) -> Entry {
     }
 }
 
-fn read_truth(path: &Path) -> Result<Vec<Outline>, Problem> {
+pub fn read_truth(path: &Path) -> Result<Vec<Outline>, Problem> {
     let refuse = |cause: String| Problem::file(path, cause, REMEDY);
     let text = source::read_text(path, MOST_MEBIBYTES)?;
     let header = text.lines().next().unwrap_or_default();

@@ -61,7 +61,7 @@ impl Gui {
         self.settle()
     }
 
-    fn labels(&self) -> Vec<String> {
+    pub fn labels(&self) -> Vec<String> {
         let nodes = self.0.query_all_by_label_contains("");
         nodes.filter_map(|node| node.accesskit_node().label().or(node.value())).collect()
     }

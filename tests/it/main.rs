@@ -2,19 +2,26 @@
 
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
+mod access;
 mod batches;
 mod clips;
 mod command_line;
 mod correcting;
 mod exports;
+#[cfg(target_os = "linux")]
+mod faults;
 mod files;
 mod gui;
 mod keeping;
 mod lab;
+mod layers;
 mod measuring;
 #[cfg(target_os = "linux")]
 mod opencl_faults;
 mod playing;
+mod promises;
+#[cfg(target_os = "linux")]
+mod random_actions;
 mod scene;
 mod stored;
 mod teaching;

@@ -9,6 +9,7 @@ use eframe::egui::{Context, TextureOptions};
 use super::work::{Note, Report};
 use super::{Running, Task};
 use crate::app::App;
+use crate::app::window::Sheet;
 use crate::export::Stop;
 use crate::model::{Clip, counted};
 use crate::study::{Sample, Study};
@@ -115,7 +116,7 @@ impl App {
         let errors = match task {
             Task::Count(_) => return,
             Task::Verify(path) => {
-                return self.verification = verification.map(|verification| (path.clone(), verification));
+                return self.sheet = verification.map(|verification| Sheet::Verification(path.clone(), verification));
             }
             Task::Export(_, _, place) if failed_outputs.is_empty() && measured > 0 => {
                 let without = (!failed_inputs.is_empty())

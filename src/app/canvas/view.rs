@@ -28,6 +28,10 @@ impl View {
         *self = Self { area, picture_size, pixels_per_point, chosen };
     }
 
+    pub fn area(&self) -> Rect {
+        self.area
+    }
+
     pub fn fit(&mut self) {
         self.chosen = None;
     }

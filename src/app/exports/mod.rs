@@ -84,7 +84,7 @@ impl App {
 
     /// The study's name, or its folder's, or a lone sample's.
     fn default_name(&self, choices: &Choices) -> String {
-        let name = match (&self.exported_study(choices).samples[..], &self.keeping.home) {
+        let name = match (&self.exported_study(choices).samples[..], self.keeping.path()) {
             ([only], home) if home.is_none() || !choices.is_of_all => return self.names().stem_for(&only.path),
             (_, Some(home)) => home.file_stem().map(ToOwned::to_owned),
             (all, None) => all.first().and_then(|first| Some(first.path.parent()?.file_name()?.to_owned())),

@@ -3,10 +3,11 @@
 use eframe::egui::{Context, Grid, ScrollArea};
 
 use crate::app::commands::Command;
-use crate::app::widgets;
-use crate::detect::detector_id;
+use crate::app::{diagnostics, widgets};
 
-const MOUSE: [(&str, &str); 6] = [
+const MOUSE: [(&str, &str); 8] = [
+    ("Go from control to control", "Tab, then Enter or the arrows"),
+    ("Use any tool without a mouse", "P, then the arrows, Enter and Space"),
     ("Zoom at the pointer", "Scroll"),
     ("Pan", "Drag; in any tool, with the right or middle button"),
     ("See a bubble's values", "Point at it"),
@@ -34,8 +35,7 @@ pub fn help(ctx: &Context) -> bool {
                 });
             },
         );
-        let version = format!("Bubblescope {}, detector {}", env!("CARGO_PKG_VERSION"), detector_id());
-        widgets::row(ui, |ui| ui.weak(version), |ui| ui.button("Close").clicked())
+        widgets::row(ui, |ui| ui.weak(diagnostics::version()), |ui| ui.button("Close").clicked())
     });
     !is_closed && !is_dismissed
 }

@@ -1,7 +1,9 @@
 //! The parts of the window, one in each file.
 
+mod about;
 mod headline;
 mod help;
+mod palette;
 mod samples;
 mod stage;
 mod status_bar;
@@ -11,7 +13,9 @@ mod top_bar;
 mod verification;
 mod welcome;
 
+pub use about::about;
 pub use help::help;
+pub use palette::Palette;
 pub use samples::SampleList;
 pub use stage::drop_hint;
 pub use verification::verification;

@@ -3,6 +3,7 @@
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
 
 use crate::app::commands::Command;
+use crate::app::key_pointer::{self, KeyPointer};
 use crate::app::tools::Tool;
 use crate::app::window::App;
 
@@ -23,6 +24,7 @@ impl App {
                         Tool::Ruler => self.ruler_options(ui),
                         Tool::FluxLine => "Drag a line across the flow. Esc cancels.",
                     };
+                    let hint = if KeyPointer::is_on(ui.ctx()) { key_pointer::HINT } else { hint };
                     ui.add(Label::new(RichText::new(hint).weak()).truncate());
                 });
             });

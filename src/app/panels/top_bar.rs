@@ -12,6 +12,8 @@ use crate::app::window::{App, Devices};
 use crate::detect::{self, EngineChoice};
 use crate::study::Grouping;
 
+/// With less beside the menus, the tools show only their icons.
+const WIDTH_WITH_NAMES: f32 = 720.0;
 const MENU_WIDTH: f32 = 310.0;
 
 impl App {
@@ -22,15 +24,16 @@ impl App {
                 return;
             }
             ui.spacing_mut().item_spacing.x = 4.0;
+            let has_room = ui.available_width() > WIDTH_WITH_NAMES;
             for tool in Tool::ALL.map(Command::Tool) {
-                self.tool_button(ui, tool, Some(tool.spec().name));
+                self.tool_button(ui, tool, has_room.then_some(tool.spec().name));
             }
             ui.separator();
             self.tool_button(ui, Command::Undo, None);
             self.tool_button(ui, Command::Redo, None);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let button = widgets::primary_button(ui, Some(Icon::Download), "Export…");
-                self.offer(ui, Command::Export, button);
+                self.offer(ui, Command::Export, button).on_hover_text(self.name_and_keys(Command::Export));
                 self.tool_button(ui, Command::Save, Some("Save"));
                 ui.add(Label::new(RichText::new(widgets::visual(&self.study_title())).weak()).truncate());
             });
@@ -58,7 +61,7 @@ impl App {
                 &[Command::ToggleOutlines, Command::ToggleLeftOut, Command::ToggleNumbers, Command::ToggleResults],
             );
             ui.separator();
-            self.items(ui, &[Command::PreviousSample, Command::NextSample]);
+            self.items(ui, &[Command::PreviousSample, Command::NextSample, Command::KeyPointer]);
             ui.separator();
             ui.menu_button("Theme", theme_menu);
         });
@@ -72,7 +75,11 @@ impl App {
             self.items(ui, &[Command::Choose(Purpose::Ffmpeg)]);
         });
         ui.menu_button("Engine", |ui| self.engine_menu(ui));
-        ui.menu_button("Help", |ui| self.items(ui, &[Command::Help]));
+        ui.menu_button("Help", |ui| {
+            self.items(ui, &[Command::Palette, Command::Help]);
+            ui.separator();
+            self.items(ui, &[Command::CopyDiagnostics, Command::Licences]);
+        });
     }
 
     fn file_menu(&mut self, ui: &mut Ui) {

@@ -33,7 +33,7 @@ impl App {
         for (name, text) in details.standard_fields() {
             widgets::row(
                 ui,
-                |ui| ui.label(name),
+                |ui| ui.label(name).on_hover_text(help(name)),
                 |ui| widgets::text_box(ui, &format!("Sample {}", name.to_lowercase()), text, Lines::One, VALUE_WIDTH),
             );
         }
@@ -56,5 +56,14 @@ impl App {
         if details != sample.details {
             self.workspace.edit_current("the details", |sample| sample.details = details);
         }
+    }
+}
+
+fn help(field: &str) -> &'static str {
+    match field {
+        "Name" => "It stands for the file's name, in the list and in every export.",
+        "Group" => "Samples of one group are compared as replicates.",
+        "Temperature" => "Free text with its unit, such as 40 °C. It goes into the report and the tables.",
+        _ => "Free text. It goes into the report and the tables.",
     }
 }

@@ -4,12 +4,13 @@ use std::sync::{Arc, LazyLock};
 
 use super::scene::Scene;
 use super::{assert_close, device, job, programs};
+use crate::detect::cpu::CpuEngine;
 use crate::detect::engine::{Engine, Failure};
 use crate::detect::network::Network;
 use crate::detect::opencl::program::Program;
 use crate::detect::opencl::tuning::Tuning;
 use crate::detect::opencl::{Limits, OpenClEngine};
-use crate::detect::{CpuEngine, Job, plan};
+use crate::detect::{Job, plan};
 use crate::model::{Bubble, Pixels};
 
 static PROGRAMS: LazyLock<[Arc<Program>; 2]> = LazyLock::new(|| programs(Network::embedded()));

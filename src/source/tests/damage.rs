@@ -45,10 +45,7 @@ fn no_damage_causes_a_panic_or_a_large_allocation() {
             let path = folder.write(name, &bytes);
             // Past the guard that turns a panic into an error.
             let used = allocation_counter::measure(|| {
-                let frames = crate::source::footage::open(&path).map(|(header, mut reader)| {
-                    (0..header.reel.frames.max(1)).all(|frame| reader.frame(frame).is_ok())
-                });
-                outcomes[usize::from(frames.is_ok_and(|are_read| are_read))] += 1;
+                outcomes[usize::from(crate::source::read_unguarded(&path, usize::MAX))] += 1;
             });
             assert!(used.bytes_max < MOST_BYTES, "{name} took {} bytes: {bytes:?}", used.bytes_max);
         }

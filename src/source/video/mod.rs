@@ -12,7 +12,7 @@ use super::fault::Fault;
 use super::footage::{Header, Opened};
 pub use encode::Encoder;
 pub(super) use heif::open as open_heif;
-pub use programs::{find as find_program, has_chosen_ffmpeg, use_ffmpeg_at};
+pub use programs::{find as find_program, has_chosen_ffmpeg, use_ffmpeg_at, version as ffmpeg_version};
 
 pub(super) fn open(path: &Path, container: &'static str) -> Result<Opened, Fault> {
     let mut probe = probe::probe(path, container)?;

@@ -48,6 +48,19 @@ pub fn command(name: &str) -> Result<Command, Fault> {
     Ok(command)
 }
 
+/// The first words of ffmpeg about itself, or why there are none.
+pub fn version() -> String {
+    let ask = || {
+        let mut command = command("ffmpeg")?;
+        command.arg("-version");
+        finish(command)
+    };
+    match ask() {
+        Ok((answer, _)) => String::from_utf8_lossy(&answer).split(" Copyright").next().unwrap_or_default().to_owned(),
+        Err(fault) => format!("No video: {}", fault.in_file(Path::new("")).cause),
+    }
+}
+
 /// Names hold colons and leading dashes, which ffmpeg would take for protocols and options.
 pub fn url(path: &Path) -> OsString {
     let mut url = OsString::from("file:");

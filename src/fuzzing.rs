@@ -1,0 +1,71 @@
+//! The way in for `fuzz/`, to each parser that we wrote. No guard turns a panic into an error here.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::detect::buffer_csv;
+use crate::model::{Criterion, Length, Level, Unit, parse_duration};
+use crate::source;
+use crate::study::{self, Findings, Journal, Sample, Study};
+
+/// Frames that are read of one file. More only slow the search.
+const MOST_FRAMES: usize = 4;
+
+/// Feeds `bytes` to the parser of this name, through a file in `folder`. Returns whether it took them.
+pub fn parse(parser: &str, bytes: &[u8], folder: &Path) -> bool {
+    let path = folder.join(format!("input.{parser}"));
+    if fs::write(&path, bytes).is_err() {
+        return false;
+    }
+    match parser {
+        "cih" => {
+            fs::write(path.with_extension("mraw"), [7; 2000]).is_ok() && source::read_unguarded(&path, MOST_FRAMES)
+        }
+        "study" => study::open_study(&path).is_ok_and(|study| measure(&study)),
+        "text" => text(&path),
+        _ => source::read_unguarded(&path, MOST_FRAMES),
+    }
+}
+
+/// What opens must also add up.
+fn measure(study: &Study) -> bool {
+    study.samples.iter().filter(|sample| Findings::of(sample, &study.recipe).is_ok()).count() > 0
+}
+
+fn text(path: &Path) -> bool {
+    let mut study = Study { samples: vec![Arc::new(Sample::new(path.to_owned()))], ..Study::default() };
+    let text = source::read_text(path, 1).unwrap_or_default();
+    let taken = [
+        study::read_recipe(path).is_ok(),
+        study::read_circles(path).is_ok(),
+        study::read_truth(path).is_ok(),
+        buffer_csv::parse::<7>(&text).is_ok(),
+        text.parse::<Criterion>().is_ok(),
+        Length::parse_list(&text, Unit::Px).is_ok(),
+        Level::parse(&text).is_ok(),
+        parse_duration(&text).is_ok(),
+        Journal::at(Some(path.to_owned())).restore(&mut study) > 0,
+    ];
+    taken.contains(&true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_seed_is_taken_and_no_finding_comes_back() {
+        let (folder, fuzz) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz"));
+        for kind in ["seeds", "findings"] {
+            for parser in fs::read_dir(fuzz.join(kind)).unwrap().map(Result::unwrap) {
+                for input in fs::read_dir(parser.path()).unwrap().map(|entry| entry.unwrap().path()) {
+                    let (name, bytes, mut is_taken) = (parser.file_name(), fs::read(&input).unwrap(), false);
+                    let used =
+                        allocation_counter::measure(|| is_taken = parse(name.to_str().unwrap(), &bytes, folder.path()));
+                    assert!((is_taken || kind == "findings") && used.bytes_max < 256 << 20, "{input:?}");
+                }
+            }
+        }
+    }
+}

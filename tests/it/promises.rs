@@ -1,0 +1,102 @@
+//! What programs and scripts rely on. The fixtures only ever grow: a later version may add names, and drops none.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::lab::Lab;
+use crate::scene::Scene;
+
+const COMMANDS: [&str; 10] =
+    ["", "detect", "validate", "verify", "teach", "info", "devices", "bench", "completions", "man-pages"];
+
+/// `PROMISE=1` in the environment adds the new names to the fixture.
+#[track_caller]
+fn assert_kept(kind: &str, today: BTreeSet<String>) {
+    let path = format!("{}/tests/fixtures/promises/{kind}.txt", env!("CARGO_MANIFEST_DIR"));
+    let promised: BTreeSet<_> = std::fs::read_to_string(&path).unwrap().lines().map(String::from).collect();
+    assert_eq!(&promised - &today, BTreeSet::new(), "these were promised, and are gone");
+    if std::env::var_os("PROMISE").is_some() {
+        std::fs::write(path, today.into_iter().map(|name| name + "\n").collect::<String>()).unwrap();
+    } else {
+        assert_eq!(&today - &promised, BTreeSet::new(), "these are new: run with PROMISE=1 to keep them for good");
+    }
+}
+
+/// A run that fills every table and key.
+fn full_run(outputs: &str) -> Lab {
+    let lab = Lab::new();
+    let scene = lab.photo("a.png");
+    lab.write("a.csv", format!("x,y,r\n{}", scene.bubbles[0].map(|value| value.to_string()).join(",")));
+    lab.write("broken.png", "no picture");
+    lab.film("b.mkv", 12, |frame| Scene {
+        width: 160,
+        height: 120,
+        bubbles: vec![[60.0, 100.0 - 6.0 * frame, 14.0 - 0.6 * frame]],
+    });
+    let settings = "--um-per-px 2 --depth 1mm --size-classes 40um --limit d32<=50um --flux-line 0,60,160,60 --viscosity 40 \
+        --density 870 --detail Batch=7 --include rect:1,1,158,118";
+    lab.run(&format!("detect a.png b.mkv broken.png {settings} {outputs}")).says(1, "broken.png");
+    lab
+}
+
+fn add_keys(place: &str, value: &Value, keys: &mut BTreeSet<String>) {
+    match value {
+        Value::Object(object) => {
+            object.iter().for_each(|(key, value)| add_keys(&format!("{place}.{key}"), value, keys))
+        }
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().for_each(|item| add_keys(&format!("{place}[]"), item, keys))
+        }
+        _ => drop(keys.insert(place.to_owned())),
+    }
+}
+
+#[test]
+fn every_command_and_flag_stays() {
+    let (lab, mut flags) = (Lab::new(), BTreeSet::new());
+    for command in COMMANDS {
+        let help = lab.run(format!("{command} -h").trim()).quiet().out;
+        let listed = help.lines().map(str::trim).filter(|line| line.starts_with('-'));
+        let named = listed.filter_map(|line| line.split(' ').find(|word| word.starts_with("--")));
+        flags.extend(named.map(|flag| format!("{command} {flag}").trim().to_owned()));
+    }
+    assert_kept("flags", flags);
+}
+
+#[test]
+fn every_csv_column_stays() {
+    let tables = ["csv", "summary", "comparison", "frames-csv", "tracks-csv"];
+    let lab = full_run(&tables.map(|table| format!("--{table} {table}.csv")).join(" "));
+    let columns = |table: &str| {
+        let text = lab.read(&format!("{table}.csv"));
+        let header = text.trim_start_matches('\u{feff}').lines().next().unwrap();
+        header.split(',').map(|name| format!("--{table} {name}")).collect::<Vec<_>>()
+    };
+    assert_kept("columns", tables.into_iter().flat_map(columns).collect());
+}
+
+#[test]
+fn every_json_key_stays() {
+    let (lab, mut keys) = (full_run("--json r.json"), BTreeSet::new());
+    add_keys("detect ", &serde_json::from_str(&lab.read("r.json")).unwrap(), &mut keys);
+    let study = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1/study.bubblestudy");
+    add_keys("detect ", &crate::lab::Run::of(&mut lab.command(&["detect", study, "--json", "-"])).json(), &mut keys);
+    for (command, file) in [("validate", "a.png"), ("verify", "r.json"), ("info", "b.mkv"), ("bench", "a.png")] {
+        add_keys(&format!("{command} "), &lab.run(&format!("{command} --json {file}")).json(), &mut keys);
+    }
+    assert_kept("keys", keys);
+}
+
+#[test]
+fn completions_and_man_pages_name_the_flags() {
+    let lab = Lab::new();
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(lab.run(&format!("completions {shell}")).quiet().out.contains("um-per-px"));
+    }
+    lab.run("man-pages man").quiet();
+    assert!(
+        lab.read("man/bubblescope.1").contains("detect")
+            && lab.read("man/bubblescope-detect.1").contains(r"um\-per\-px")
+    );
+}
