@@ -11,11 +11,12 @@ typedef struct {
 // One work-item per cell of each tile's core; surplus items write nothing.
 // features: a slot (see convolve.cl), whose cells have `stride` pixels a side.
 // head:     weights as [output][channel], then the biases.
-// votes:    x, y, radius, two terms of stretch, score and blur, in no particular order.
-// count:    keeps counting past `capacity`, so the host learns how much room it needs.
+// votes:    x, y, radius, two terms of stretch, score and blur, in no particular order. The room of one comes
+//           first, and starts with their count, so that the host gets both in one read. That keeps
+//           counting past `capacity`, so the host learns how much room it needs.
 kernel void vote(global const float4 *restrict features, int channels, int stride,
                  global const float *restrict head, global const Voter *restrict tiles, int tile_count,
-                 global float *restrict votes, uint capacity, global uint *restrict count)
+                 global uint *restrict votes, uint capacity)
 {
     int item = get_global_id(0), first = 0, tile = 0;
     int4 core;
@@ -52,10 +53,10 @@ kernel void vote(global const float4 *restrict features, int channels, int strid
     const float radius = RADIUS_IN_CELLS * exp(outputs[3]) * cell_size;
     if (!(radius >= tiles[tile].radii.x && radius < tiles[tile].radii.y)) return;
 
-    const uint place = atomic_inc(count);
+    const uint place = atomic_inc(votes);
     if (place >= capacity) return;
     const float2 centre = convert_float2(tiles[tile].origin / stride + at) + 0.5f + (float2)(outputs[1], outputs[2]);
-    global float *own = votes + 7 * place;
+    global float *own = (global float *)votes + 7 * (place + 1);
     vstore4((float4)(centre * cell_size, radius, outputs[4]), 0, own);
     vstore3((float3)(outputs[5], 1.0f / (1.0f + exp(-logit)), exp(outputs[6]) * shrink), 0, own + 4);
 }

@@ -13,8 +13,8 @@ use crate::detect::{Detector, Inspect, Job, Vote};
 use crate::model::{Bubble, Problem};
 
 /// Frames in the detector's hands, and messages of any kind that wait with them.
-pub const MOST_IN_FLIGHT: usize = 2;
-const MOST_WAITING: usize = 6;
+pub const MOST_IN_FLIGHT: usize = 3;
+const MOST_WAITING: usize = 9;
 
 pub struct Batch<'a> {
     pub study: &'a Study,

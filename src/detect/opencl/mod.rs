@@ -13,6 +13,9 @@ pub(super) mod tuning;
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::engine::{Detection, Engine, Failure, Job};
 use super::network::Network;
@@ -22,8 +25,8 @@ use lane::Lane;
 use program::Program;
 use tuning::Tuning;
 
-/// Frames on the device at once: one computes while the host merges the other's votes.
-const LANES: usize = 2;
+/// Frames under way at once: one computes while the host prepares the next and finishes the last.
+const LANES: usize = 3;
 
 /// How much of a device one frame may take.
 #[derive(Clone, Copy, Debug)]
@@ -48,9 +51,15 @@ impl Limits {
     }
 }
 
+/// The lane comes back unless the device has failed, after which nothing is known about its buffers.
+type Finished = (Option<Lane>, Result<Detection, Failure>);
+
 enum Pending {
     Waiting(Job),
-    Running(Result<(Box<Lane>, Started), Failure>),
+    /// A lone frame stays on the caller's thread, which spares it two hand-overs.
+    Here(Result<(Box<Lane>, Started), Failure>),
+    /// In a stream each has a thread, since the host's share of a frame takes longer than a fast GPU's.
+    Apart(Receiver<Finished>),
 }
 
 pub struct OpenClEngine {
@@ -59,6 +68,7 @@ pub struct OpenClEngine {
     limits: Limits,
     idle: Vec<Lane>,
     pending: VecDeque<Pending>,
+    threads: Option<ThreadPool>,
 }
 
 impl OpenClEngine {
@@ -75,25 +85,54 @@ impl OpenClEngine {
 
     pub(super) fn with_program(program: Arc<Program>, limits: Limits) -> Self {
         let name = format!("{} (OpenCL)", program.device.name);
-        Self { name, program: Some(program), limits, idle: Vec::new(), pending: VecDeque::new() }
+        let threads = ThreadPoolBuilder::new().num_threads(LANES).build().ok();
+        Self { name, program: Some(program), limits, idle: Vec::new(), pending: VecDeque::new(), threads }
     }
 
     /// Starts those of the oldest jobs that are not yet running.
     fn fill_lanes(&mut self) {
         let Some(program) = &self.program else { return };
+        let threads = self.threads.as_ref().filter(|_| self.pending.len() > 1);
         for pending in self.pending.iter_mut().take(LANES) {
-            if let Pending::Waiting(job) = pending {
-                *pending = Pending::Running(guarded(|| {
-                    let mut lane = match self.idle.pop() {
-                        Some(lane) => lane,
-                        None => Lane::new(program.clone(), self.limits)?,
-                    };
-                    let started = stages::start(&mut lane, job.clone())?;
+            let Pending::Waiting(job) = pending else { continue };
+            let (job, idle, program, limits) = (job.clone(), self.idle.pop(), program.clone(), self.limits);
+            let start = move || {
+                guarded(|| {
+                    let mut lane = idle.map_or_else(|| Lane::new(program, limits), Ok)?;
+                    let started = stages::start(&mut lane, job)?;
                     Ok((Box::new(lane), started))
-                }));
-            }
+                })
+            };
+            *pending = match threads {
+                None => Pending::Here(start()),
+                Some(threads) => {
+                    let (outbox, finished) = mpsc::channel();
+                    threads.spawn(move || release(outbox.send(finish(start()))));
+                    Pending::Apart(finished)
+                }
+            };
         }
     }
+}
+
+fn finish(running: Result<(Box<Lane>, Started), Failure>) -> Finished {
+    let mut kept = None;
+    let result = guarded(|| {
+        let (mut lane, started) = running?;
+        let result = stages::finish(&mut *lane, started);
+        kept = Some(*lane).filter(|_| !matches!(result, Err(Failure::Device(_))));
+        result
+    });
+    (kept, result)
+}
+
+/// `ocl` panics when a lost device refuses to release an object.
+fn release<T>(owned: T) {
+    guarded(|| {
+        drop(owned);
+        Ok(())
+    })
+    .ok();
 }
 
 impl Engine for OpenClEngine {
@@ -107,18 +146,13 @@ impl Engine for OpenClEngine {
     }
 
     fn collect(&mut self) -> Option<Result<Detection, Failure>> {
-        let Pending::Running(running) = self.pending.pop_front()? else {
-            return Some(Err(Failure::Device("the job never started".into())));
+        let lost = || (None, Err(Failure::Device("the job never ran".into())));
+        let (lane, result) = match self.pending.pop_front()? {
+            Pending::Waiting(_) => lost(),
+            Pending::Here(running) => finish(running),
+            Pending::Apart(finished) => finished.recv().unwrap_or_else(|_| lost()),
         };
-        let result = guarded(|| {
-            let (mut lane, started) = running?;
-            let result = stages::finish(&mut *lane, started);
-            // After a device's failure, nothing is known about the lane's buffers.
-            if !matches!(result, Err(Failure::Device(_))) {
-                self.idle.push(*lane);
-            }
-            result
-        });
+        self.idle.extend(lane);
         self.fill_lanes();
         Some(result)
     }
@@ -126,13 +160,14 @@ impl Engine for OpenClEngine {
 
 impl Drop for OpenClEngine {
     fn drop(&mut self) {
-        let owned = (std::mem::take(&mut self.pending), std::mem::take(&mut self.idle), self.program.take());
-        // `ocl` panics when a lost device refuses to release an object.
-        guarded(|| {
-            drop(owned);
-            Ok(())
-        })
-        .ok();
+        // A driver that is still at work when the process ends may crash it.
+        while let Some(pending) = self.pending.pop_front() {
+            match pending {
+                Pending::Apart(finished) => release(finished.recv()),
+                other => release(other),
+            }
+        }
+        release((std::mem::take(&mut self.idle), self.program.take()));
     }
 }
 

@@ -47,7 +47,8 @@ pub struct Proposer {
     voters: Vec<Voter>,
     device_voters: Memory,
     votes: Memory,
-    vote_count: Memory,
+    /// So many votes are read along with their count, which mostly spares a second wait for the device.
+    expected_votes: usize,
 }
 
 impl Proposer {
@@ -65,7 +66,7 @@ impl Proposer {
         let heads = (program.network.heads.iter())
             .map(|head| written(&[&head.filter.weights[..], &head.filter.bias].concat()))
             .collect::<Result<_, _>>()?;
-        queue.reserve(&mut votes, vote_capacity * size_of::<Vote>())?;
+        queue.reserve(&mut votes, (1 + vote_capacity) * size_of::<Vote>())?;
         Ok(Self {
             filters,
             heads,
@@ -75,7 +76,7 @@ impl Proposer {
             voters: Vec::new(),
             device_voters: Memory::default(),
             votes,
-            vote_count: Memory::default(),
+            expected_votes: 0,
         })
     }
 
@@ -146,7 +147,7 @@ impl Proposer {
     }
 
     pub fn forget_votes(&mut self, queue: &mut Queue) -> Result<(), Failure> {
-        queue.zero(&mut self.vote_count, size_of::<u32>())
+        queue.zero(&mut self.votes, size_of::<u32>())
     }
 
     /// Appends the votes of the batch's tiles.
@@ -171,7 +172,6 @@ impl Proposer {
                 Int(tiles.len()),
                 Arg::Memory(&self.votes),
                 Int(self.vote_capacity()),
-                Arg::Memory(&self.vote_count),
             ];
             queue.launch_over("vote", [cells.sum(), 1], &args)?;
         }
@@ -179,17 +179,22 @@ impl Proposer {
     }
 
     fn vote_capacity(&self) -> usize {
-        self.votes.bytes() / size_of::<Vote>()
+        self.votes.bytes() / size_of::<Vote>() - 1
     }
 
     /// Waits for the votes. If they overflowed, makes room and returns `None`: vote again.
     pub fn read_votes(&mut self, queue: &Queue) -> Result<Option<Vec<Vote>>, Failure> {
-        let count = queue.read::<u32>(&self.vote_count, 1)?[0] as usize;
+        let mut entries = queue.read::<Vote>(&self.votes, 1 + self.expected_votes.min(self.vote_capacity()))?;
+        let count = entries[0].x.to_bits() as usize;
+        // With room to spare, so that a slowly growing crowd does not take every frame twice.
+        self.expected_votes = count + count / 4;
         if count <= self.vote_capacity() {
-            return queue.read(&self.votes, count).map(Some);
+            if count >= entries.len() {
+                entries = queue.read(&self.votes, 1 + count)?;
+            }
+            return Ok(Some(entries[1..=count].to_vec()));
         }
-        // Room to spare, so that a slowly growing crowd does not run every frame twice.
-        queue.reserve(&mut self.votes, (count + count / 2) * size_of::<Vote>())?;
+        queue.reserve(&mut self.votes, (1 + self.expected_votes) * size_of::<Vote>())?;
         Ok(None)
     }
 }

@@ -8,12 +8,12 @@ use bytemuck::Pod;
 use ocl::core::{self, ArgVal};
 use ocl::prm::{Float4, Int2};
 use ocl::{Buffer, Event, MemFlags, MemMap};
-use rayon::prelude::*;
 
 use super::program::Program;
 use crate::detect::engine::Failure;
 
-const COPY_BYTES: usize = 512 << 10;
+/// An upload goes in parts of this size, so that the bus takes one while the next is copied.
+const COPY_BYTES: usize = 768 << 10;
 
 /// Device memory that only ever grows, so a run of like frames allocates once.
 #[derive(Default)]
@@ -35,7 +35,6 @@ pub enum Arg<'a> {
     Memory(&'a Memory),
     Int(usize),
     Int2([usize; 2]),
-
     Float4([f32; 4]),
 }
 
@@ -96,7 +95,7 @@ impl Queue {
         if let Some(read) = self.pinned_read.take() {
             read.wait_for()?;
         }
-        let mut pinned = match self.pinned.take() {
+        let pinned = match self.pinned.take() {
             Some(pinned) if pinned.len() >= bytes.len() => pinned,
             _ => {
                 let buffer = self.allocate(bytes.len(), MemFlags::ALLOC_HOST_PTR)?;
@@ -104,17 +103,17 @@ impl Queue {
                 unsafe { buffer.map().write_invalidate().enq() }?
             }
         };
-        // One core alone takes longer over this than the bus does.
-        pinned[..bytes.len()]
-            .par_chunks_mut(COPY_BYTES)
-            .zip(bytes.par_chunks(COPY_BYTES))
-            .for_each(|(to, from)| to.copy_from_slice(from));
-        let (pinned, mut read) = (self.pinned.insert(pinned), Event::empty());
-        let write = memory.buffer()?.write(&pinned[..bytes.len()]).queue(&self.queue).enew(&mut read);
-        // SAFETY: `pinned` is not written again before `read` is waited for, nor freed before
-        // the queue has finished.
-        unsafe { write.block(false) }.enq()?;
-        self.pinned_read = Some(read);
+        let pinned = self.pinned.insert(pinned);
+        for (index, (staged, part)) in pinned.chunks_mut(COPY_BYTES).zip(bytes.chunks(COPY_BYTES)).enumerate() {
+            let (staged, mut read) = (&mut staged[..part.len()], Event::empty());
+            staged.copy_from_slice(part);
+            let write = memory.buffer()?.write(&*staged).offset(index * COPY_BYTES).queue(&self.queue).enew(&mut read);
+            // SAFETY: `pinned` is not written again before the last `read` is waited for, nor freed before
+            // the queue has finished.
+            unsafe { write.block(false) }.enq()?;
+            self.pinned_read = Some(read);
+            self.queue.flush()?;
+        }
         Ok(())
     }
 
@@ -149,7 +148,6 @@ impl Queue {
                 Arg::Memory(memory) => set(ArgVal::mem(memory.buffer()?)),
                 Arg::Int(value) => set(ArgVal::scalar(&(value as i32))),
                 Arg::Int2(value) => set(ArgVal::vector(&Int2::from(value.map(|v| v as i32)))),
-
                 Arg::Float4(value) => set(ArgVal::vector(&Float4::from(value))),
             }?;
         }

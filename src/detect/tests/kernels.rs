@@ -98,7 +98,7 @@ fn shrink_averages_four_by_four() {
 }
 
 #[test]
-fn moments_overall_even_and_cut_normalise_the_tile() {
+fn moments_even_and_cut_normalise_the_tile() {
     let entries = fixture::<2>("even");
     let (greys, mut wanted): (Vec<_>, Vec<_>) = entries.iter().map(|&[grey, input]| (grey as u16, input)).unzip();
     wanted.extend([wanted[wanted.len() - 1]; 2]);
