@@ -40,11 +40,10 @@ pub fn swap_red_and_blue(pixels: &mut Pixels) {
 /// Monochrome cameras often save three equal channels.
 pub fn grey_if_colourless<T: Copy + PartialEq>(samples: Vec<T>) -> Vec<T> {
     let (pixels, _) = samples.as_chunks::<3>();
-    if pixels.iter().all(|[red, green, blue]| red == green && green == blue) {
-        pixels.iter().map(|pixel| pixel[0]).collect()
-    } else {
-        samples
-    }
+    // With no early exit within a run, the comparisons are vectorised.
+    let is_grey =
+        |run: &[[T; 3]]| run.iter().fold(true, |so_far, [red, green, blue]| so_far & (red == green) & (green == blue));
+    if pixels.chunks(1024).all(is_grey) { pixels.iter().map(|pixel| pixel[0]).collect() } else { samples }
 }
 
 /// What is done to a stored picture to show it: first the mirroring, then the exchange of x and y.

@@ -175,16 +175,15 @@ fn a_process_killed_in_mid_save_leaves_the_old_study_whole() {
 #[test]
 fn format_1_opens_whole() {
     let lab = Lab::new();
-    for name in ["study.bubblestudy", "recipe.toml"] {
-        fs::copy(format!("{FIXTURES}/{name}"), lab.path(name)).unwrap();
+    let fixture = |name: &str| fs::read_to_string(format!("{FIXTURES}/{name}")).unwrap();
+    let open = |words: &str| lab.run(&format!("detect {words} --json -")).says(0, "it is missing").json();
+    for name in ["study", "clip"] {
+        let file = format!("{name}.bubblestudy");
+        lab.write(&file, fixture(&file));
+        assert_holds(&open(&file), &serde_json::from_str(&fixture(&format!("{name}.expected.json"))).unwrap(), name);
     }
-    let json = lab.run("detect study.bubblestudy --json -").says(0, "it is missing").json();
-    assert_holds(
-        &json,
-        &serde_json::from_str(&fs::read_to_string(format!("{FIXTURES}/expected.json")).unwrap()).unwrap(),
-        "",
-    );
-    assert_eq!(lab.run("detect study.bubblestudy --recipe recipe.toml --json -").says(0, "it is missing").json(), json);
+    lab.write("recipe.toml", fixture("recipe.toml"));
+    assert_eq!(open("study.bubblestudy --recipe recipe.toml"), open("study.bubblestudy"));
 }
 
 /// Later versions may add keys.

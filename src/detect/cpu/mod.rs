@@ -18,6 +18,8 @@ pub(super) mod tensor;
 mod transforms;
 mod winograd;
 
+use std::collections::VecDeque;
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
@@ -35,12 +37,17 @@ pub(super) use propose::Proposer;
 /// The memory that the network may take. Larger frames go in tiles.
 const NETWORK_BYTES: usize = 512 << 20;
 
-/// Works on its own thread, so the caller can decode the next frame meanwhile.
+/// Two frames of up to this many pixels are worked on at once, so that each fills the other's waits.
+const MOST_PAIRED_PIXELS: usize = 5_000_000;
+
+type Outcome = Result<Detection, Failure>;
+
+/// Works on threads of its own, so the caller can decode the next frame meanwhile.
 pub struct CpuEngine {
     name: String,
-    jobs: Sender<Job>,
-    results: Receiver<Result<Detection, Failure>>,
-    in_flight: usize,
+    lanes: [Sender<(Job, Sender<Outcome>)>; 2],
+    /// Each with its lane.
+    in_flight: VecDeque<(usize, Receiver<Outcome>)>,
 }
 
 impl CpuEngine {
@@ -49,23 +56,7 @@ impl CpuEngine {
     }
 
     pub fn with_tile_limit(tile_pixels: usize) -> Self {
-        let (jobs, inbox) = mpsc::channel();
-        let (outbox, results) = mpsc::channel();
-        thread::spawn(move || {
-            let proposer = Proposer::new(Network::embedded(), pulp::Arch::new());
-            let mut cpu = CpuStages { proposers: [proposer.clone(), proposer], planes: Vec::new(), tile_pixels };
-            for job in inbox {
-                // One hand-over to the pool for the frame, instead of one for each layer.
-                let result = rayon::scope(|_| {
-                    let started = stages::start(&mut cpu, job)?;
-                    stages::finish(&mut cpu, started)
-                });
-                if outbox.send(result).is_err() {
-                    break;
-                }
-            }
-        });
-        Self { name: Self::description(), jobs, results, in_flight: 0 }
+        Self { name: Self::description(), lanes: [(); 2].map(|()| start_lane(tile_pixels)), in_flight: VecDeque::new() }
     }
 
     pub fn description() -> String {
@@ -75,21 +66,40 @@ impl CpuEngine {
     }
 }
 
+fn start_lane(tile_pixels: usize) -> Sender<(Job, Sender<Outcome>)> {
+    static PROPOSER: LazyLock<Proposer> = LazyLock::new(|| Proposer::new(Network::embedded(), pulp::Arch::new()));
+    let (jobs, inbox) = mpsc::channel::<(Job, Sender<Outcome>)>();
+    thread::spawn(move || {
+        let mut cpu = CpuStages { proposers: [PROPOSER.clone(), PROPOSER.clone()], planes: Vec::new(), tile_pixels };
+        for (job, outbox) in inbox {
+            // One hand-over to the pool for the frame, instead of one for each layer.
+            let outcome =
+                rayon::scope(|_| stages::start(&mut cpu, job).and_then(|started| stages::finish(&mut cpu, started)));
+            if outbox.send(outcome).is_err() {
+                break;
+            }
+        }
+    });
+    jobs
+}
+
 impl Engine for CpuEngine {
     fn name(&self) -> &str {
         &self.name
     }
 
     fn submit(&mut self, job: Job) {
-        self.in_flight += 1;
+        let is_paired = job.frame.width() * job.frame.height() <= MOST_PAIRED_PIXELS;
+        let lane = usize::from(is_paired && matches!(self.in_flight.back(), Some((0, _))));
+        let (outbox, outcome) = mpsc::channel();
         // If the thread has gone, `collect` says so.
-        self.jobs.send(job).ok();
+        self.lanes[lane].send((job, outbox)).ok();
+        self.in_flight.push_back((lane, outcome));
     }
 
-    fn collect(&mut self) -> Option<Result<Detection, Failure>> {
-        self.in_flight = self.in_flight.checked_sub(1)?;
+    fn collect(&mut self) -> Option<Outcome> {
         let stopped = |_| Err(Failure::Device("its thread stopped".into()));
-        Some(self.results.recv().unwrap_or_else(stopped))
+        Some(self.in_flight.pop_front()?.1.recv().unwrap_or_else(stopped))
     }
 }
 

@@ -54,6 +54,10 @@ impl Lane {
         })
     }
 
+    pub fn set_alone(&mut self, is_alone: bool) {
+        self.queue.is_alone = is_alone;
+    }
+
     fn enqueue_batch(&mut self, batch: usize, levels: &[Level]) -> Result<(), Failure> {
         let (queue, tiles) = (&mut self.queue, &self.batches[batch]);
 

@@ -93,12 +93,14 @@ impl OpenClEngine {
     fn fill_lanes(&mut self) {
         let Some(program) = &self.program else { return };
         let threads = self.threads.as_ref().filter(|_| self.pending.len() > 1);
+        let is_alone = threads.is_none();
         for pending in self.pending.iter_mut().take(LANES) {
             let Pending::Waiting(job) = pending else { continue };
             let (job, idle, program, limits) = (job.clone(), self.idle.pop(), program.clone(), self.limits);
             let start = move || {
                 guarded(|| {
                     let mut lane = idle.map_or_else(|| Lane::new(program, limits), Ok)?;
+                    lane.set_alone(is_alone);
                     let started = stages::start(&mut lane, job)?;
                     Ok((Box::new(lane), started))
                 })

@@ -105,7 +105,7 @@ impl Pyramid {
         let (sample_bytes, channels) = (job.frame.bytes_per_sample(), job.frame.channels());
         let run = UPLOAD_BYTES / (sample_bytes * channels);
         for (index, bytes) in job.frame.bytes().chunks(run * sample_bytes * channels).enumerate() {
-            queue.upload(&mut self.samples, bytes)?;
+            queue.send_frame(&mut self.samples, bytes)?;
             let count = bytes.len() / (sample_bytes * channels);
             let args = [
                 Arg::Memory(&self.samples),

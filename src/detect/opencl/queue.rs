@@ -41,6 +41,8 @@ pub enum Arg<'a> {
 /// An in-order queue with its own kernel objects, whose arguments no other queue touches.
 pub struct Queue {
     pub program: Arc<Program>,
+    /// Whether no other lane is at work.
+    pub is_alone: bool,
     queue: ocl::Queue,
     kernels: HashMap<String, core::Kernel>,
     /// Host memory that the driver can copy from directly, and the last copy out of it.
@@ -51,7 +53,7 @@ pub struct Queue {
 impl Queue {
     pub fn new(program: Arc<Program>) -> Result<Self, Failure> {
         let queue = ocl::Queue::new(&program.context, program.device.handles.1, None)?;
-        Ok(Self { program, queue, kernels: HashMap::new(), pinned: None, pinned_read: None })
+        Ok(Self { program, is_alone: true, queue, kernels: HashMap::new(), pinned: None, pinned_read: None })
     }
 
     fn allocate(&self, bytes: usize, flags: MemFlags) -> Result<Buffer<u8>, Failure> {
@@ -87,6 +89,11 @@ impl Queue {
             memory.buffer()?.write(bytemuck::cast_slice::<T, u8>(values)).queue(&self.queue).enq()?;
         }
         Ok(())
+    }
+
+    /// The driver's own copy is the quickest for one frame, but holds up the other lanes.
+    pub fn send_frame(&mut self, memory: &mut Memory, bytes: &[u8]) -> Result<(), Failure> {
+        if self.is_alone { self.write(memory, bytes) } else { self.upload(memory, bytes) }
     }
 
     /// Like [`Self::write`], but through pinned memory and without waiting for the device.
