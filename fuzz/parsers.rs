@@ -6,6 +6,11 @@ use std::sync::LazyLock;
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER is set"));
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a temporary folder"));
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    bubblescope::fuzzing::parse(&PARSER, bytes, FOLDER.path());
-});
+libfuzzer_sys::fuzz_target!(
+    // Without ffmpeg, whose start would take most of the time.
+    // SAFETY: nothing else reads the environment this early.
+    init: unsafe { std::env::remove_var("PATH") },
+    |bytes: &[u8]| {
+        bubblescope::fuzzing::parse(&PARSER, bytes, FOLDER.path());
+    }
+);

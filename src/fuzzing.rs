@@ -63,7 +63,7 @@ mod tests {
                     let (name, bytes, mut is_taken) = (parser.file_name(), fs::read(&input).unwrap(), false);
                     let used =
                         allocation_counter::measure(|| is_taken = parse(name.to_str().unwrap(), &bytes, folder.path()));
-                    assert!((is_taken || kind == "findings") && used.bytes_max < 256 << 20, "{input:?}");
+                    assert!((is_taken || kind == "findings") && used.bytes_max < 48 << 20, "{input:?}");
                 }
             }
         }

@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 LIST = ROOT / "assets/third-party.txt"
 SYSTEMS = ["x86_64-unknown-linux-gnu", "x86_64-pc-windows-msvc", "aarch64-apple-darwin"]
 LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|^(ofl|ufl|hack-regular)\b.*txt$", re.IGNORECASE)
-NOTICE = re.compile(r"\W*(copyright\s+(\(c\)|©|\d)|copyright\s+(?-i:[A-Z][a-z])|©).*", re.IGNORECASE)
+NOTICE = re.compile(r"\W*(©|copyright\s+(\(c\)|©|\d|(?!holder|licen|notice|owner|state)(?-i:[A-Z][a-z]))).*", re.I)
 APACHE = "TERMS AND CONDITIONS FOR USE, REPRODUCTION"
 WIDTH = 120
 

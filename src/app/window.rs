@@ -27,6 +27,10 @@ use super::{Launch, theme};
 use crate::detect::DeviceInfo;
 use crate::export::Verification;
 
+const NARROW: f32 = 1180.0;
+/// What the results leave for the picture and its timeline.
+const LEAST_STAGE_HEIGHT: f32 = 230.0;
+
 pub struct App {
     pub(super) ctx: Context,
     pub(super) workspace: Workspace,
@@ -121,6 +125,14 @@ impl App {
     }
 
     fn show_panels(&mut self, ui: &mut Ui) {
+        // In a narrow window, a tool's options need the whole width.
+        let is_narrow = ui.available_width() < NARROW;
+        let tool_strip = |app: &mut Self, ui: &mut Ui| {
+            drop(Panel::top("tool").frame(theme::bar(ui)).show(ui, |ui| app.tool_strip(ui)))
+        };
+        if is_narrow {
+            tool_strip(self, ui);
+        }
         let samples = Panel::left("samples").frame(theme::side_panel(ui)).default_size(210.0).size_range(160.0..=420.0);
         samples.show(ui, |ui| self.sample_panel(ui));
         self.picked.follow(self.workspace.current_measurement().as_deref());
@@ -128,12 +140,14 @@ impl App {
             self.headline(ui);
             self.settings_panel(ui);
         });
-        Panel::top("tool").frame(theme::bar(ui)).show(ui, |ui| self.tool_strip(ui));
+        if !is_narrow {
+            tool_strip(self, ui);
+        }
         let results = match self.results.is_open {
             true => Panel::bottom("results")
                 .resizable(true)
                 .default_size(216.0)
-                .size_range(140.0..=0.7 * ui.available_height()),
+                .size_range(140.0..=(ui.available_height() - LEAST_STAGE_HEIGHT).max(140.0)),
             false => Panel::bottom("folded results"),
         };
         results.frame(theme::bar(ui)).show(ui, |ui| self.results_panel(ui));

@@ -7,6 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use resvg::usvg;
 
 use super::fonts::{self, Piece};
+use crate::model::shortened;
 
 /// Its origin is the top left.
 #[derive(Clone, Default)]
@@ -152,12 +153,7 @@ impl Type {
         lines
     }
 
-    /// Cut in the middle to fit, since a day's names differ at their ends.
     pub fn shortened(self, text: &str, width: f32) -> String {
-        let letters: Vec<_> = text.chars().collect();
-        let cuts = (1..=letters.len().min(160) / 2)
-            .rev()
-            .map(|kept| letters[..kept - 1].iter().chain(&['…']).chain(&letters[letters.len() - kept..]).collect());
-        [text.to_owned()].into_iter().chain(cuts).find(|cut| self.width(cut) <= width).unwrap_or_default()
+        shortened(text, |cut| self.width(cut) <= width)
     }
 }

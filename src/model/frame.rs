@@ -1,7 +1,8 @@
 //! One decoded picture, at the depth that its file had.
 
 /// The largest frame that is accepted.
-pub const MAX_PIXELS: u64 = 256_000_000;
+/// The fuzzer gets a lower limit, or it would spend its time on pictures that are merely large.
+pub const MAX_PIXELS: u64 = if cfg!(fuzzing) { 1_000_000 } else { 256_000_000 };
 
 /// Samples row by row from the top left, with colours interleaved.
 #[derive(Clone, Debug, PartialEq)]

@@ -33,5 +33,5 @@ pub use recipe::{Channel, EdgeRule, Recipe, Stretch};
 pub use reel::Reel;
 pub use region::{Patch, Shape};
 pub use scale::{Measure, Scale};
-pub use script::{Letter, left_to_right};
+pub use script::{Letter, left_to_right, shortened};
 pub use thresholds::{Limits, Quantity, Thresholds};

@@ -1,4 +1,4 @@
-//! The order in which a line's letters are seen, where some scripts run from right to left.
+//! Fits text to a line: the order of its letters, and its length.
 
 use unicode_bidi::{BidiInfo, ParagraphBidiInfo};
 
@@ -21,4 +21,13 @@ pub fn left_to_right(line: &str) -> Vec<Letter> {
         Letter { shown: mirror.unwrap_or(letters[index]), index, runs_leftwards }
     };
     BidiInfo::reorder_visual(&levels).into_iter().map(place).collect()
+}
+
+/// Cut in the middle until it fits, since a day's names differ at their ends.
+pub fn shortened(text: &str, fits: impl Fn(&str) -> bool) -> String {
+    const MOST_LETTERS: usize = 160;
+    let letters: Vec<_> = text.chars().collect();
+    let cut = |kept: usize| letters[..kept - 1].iter().chain(&['…']).chain(&letters[letters.len() - kept..]).collect();
+    let cuts = (1..=letters.len().min(MOST_LETTERS) / 2).rev().map(cut);
+    [text.to_owned()].into_iter().chain(cuts).find(|cut| fits(cut)).unwrap_or_default()
 }

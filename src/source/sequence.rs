@@ -5,6 +5,7 @@ use std::io::{BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
+use chrono::NaiveDate;
 use exif::{DateTime, In, Tag, Value};
 
 use super::fault::Fault;
@@ -80,10 +81,7 @@ fn exif_time(path: &Path) -> Option<f64> {
     text(Tag::SubSecTimeOriginal).and_then(|digits| time.parse_subsec(digits).ok());
     text(Tag::OffsetTimeOriginal).and_then(|offset| time.parse_offset(offset).ok());
 
-    // The year starts in March here, so that a leap day is its last.
-    let (year, month) = (i64::from(time.year) - i64::from(time.month < 3), (i64::from(time.month) + 9) % 12);
-    let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + i64::from(time.day);
-    let minutes =
-        (24 * days + i64::from(time.hour)) * 60 + i64::from(time.minute) - i64::from(time.offset.unwrap_or(0));
-    Some((60 * minutes + i64::from(time.second)) as f64 + 1e-9 * f64::from(time.nanosecond.unwrap_or(0)))
+    let date = NaiveDate::from_ymd_opt(time.year.into(), time.month.into(), time.day.into())?;
+    let local = date.and_hms_opt(time.hour.into(), time.minute.into(), time.second.into())?.and_utc().timestamp();
+    Some((local - 60 * i64::from(time.offset.unwrap_or(0))) as f64 + 1e-9 * f64::from(time.nanosecond.unwrap_or(0)))
 }

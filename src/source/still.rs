@@ -15,6 +15,7 @@ use crate::model::{Frame, MAX_PIXELS, Pixels, Problem, Reel};
 
 /// The widest pixel that a decoder returns is four floats.
 const MOST_DECODED_BYTES: u64 = MAX_PIXELS * 16;
+const SPARE_BYTES: u64 = 16 << 20;
 
 pub struct Still {
     pub frame: Frame,
@@ -54,6 +55,10 @@ pub fn decode(mut content: impl BufRead + Seek) -> Result<Still, Fault> {
 
     let mut decoder = reader.into_decoder()?;
     checked_size(decoder.dimensions().0, decoder.dimensions().1)?;
+    // A part within the file, such as a GIF's frame, may claim to be far larger than the picture.
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(4 * decoder.total_bytes() + SPARE_BYTES);
+    decoder.set_limits(limits.clone())?;
     let orientation = decoder.orientation()?;
     let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);
@@ -64,7 +69,11 @@ pub fn decode(mut content: impl BufRead + Seek) -> Result<Still, Fault> {
     let warning = match format {
         ImageFormat::Jpeg => (!jpeg_reaches_its_end(&mut content))
             .then(|| Fault::other("it is cut short, so part of the picture is missing", COPY_AGAIN)),
-        ImageFormat::Gif => GifDecoder::new(content)?.into_frames().nth(1).map(|_| animated()),
+        ImageFormat::Gif => {
+            let mut again = GifDecoder::new(content)?;
+            again.set_limits(limits)?;
+            again.into_frames().nth(1).map(|_| animated())
+        }
         ImageFormat::WebP => WebPDecoder::new(content)?.has_animation().then(animated),
         _ => None,
     };

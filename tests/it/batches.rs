@@ -173,9 +173,13 @@ fn the_queue_leads_to_a_failing_sample_where_a_click_in_the_gallery_rejects_a_bu
         .unwrap();
     gui.click_at(first.center())
         .sees("2.png: Pass · 11 bubbles")
-        .click_at(first.center())
-        .sees("2.png: Fail · 12 bubbles")
-        .sees("0 corrected");
+        .export(&["Report (PDF)", "Workbook (XLSX)"])
+        .wait_for("Saved ")
+        .click("Dismiss");
+    assert!(pdf_text(&lab, "day/results/day.pdf").contains("Before its 1 correction by hand, the verdict was: Fail."));
+    let limits = crate::exports::sheet(&lab, "day/results/day.xlsx", "Limits");
+    assert_eq!(crate::exports::column(&limits, "Bound"), [0.2, 0.2].map(calamine::Data::Float));
+    gui.click_at(first.center()).sees("2.png: Fail · 12 bubbles").sees("0 corrected");
     assert!(!gui.press(Modifiers::NONE, Key::G).shows("Review 2.png"));
 }
 

@@ -17,11 +17,11 @@ pub fn pdf_text(lab: &Lab, name: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn sheet(lab: &Lab, book: &str, name: &str) -> Range<Data> {
+pub fn sheet(lab: &Lab, book: &str, name: &str) -> Range<Data> {
     calamine::open_workbook::<Xlsx<_>, _>(lab.path(book)).unwrap().worksheet_range(name).unwrap()
 }
 
-fn column(sheet: &Range<Data>, heading: &str) -> Vec<Data> {
+pub fn column(sheet: &Range<Data>, heading: &str) -> Vec<Data> {
     let place = sheet
         .headers()
         .unwrap()

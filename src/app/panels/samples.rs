@@ -139,11 +139,8 @@ impl App {
 
 fn clip_state(sample: &Sample, palette: &Palette) -> (String, Color32) {
     let [done, all] = sample.progress();
-    let state = if done == all {
-        counted(all, "frame")
-    } else {
-        format!("{}, {} analysed", counted(all, "frame"), grouped(done))
-    };
+    let state =
+        if done == all { counted(all, "frame") } else { format!("{}, {} done", counted(all, "frame"), grouped(done)) };
     match sample.found.as_ref().is_some_and(|found| found.warnings.is_empty()) {
         true => (state, palette.weak_text),
         false => (state + ", warning", palette.warning),

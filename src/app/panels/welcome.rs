@@ -51,7 +51,10 @@ impl App {
     pub(in crate::app) fn welcome_screen(&mut self, ui: &mut Ui) {
         self.welcome.load_previews(ui.ctx());
         let width = EXAMPLES.len() as f32 * (CARD_WIDTH + CARD_GAP) - CARD_GAP;
-        let content = Rect::from_center_size(ui.max_rect().center(), vec2(width, CONTENT_HEIGHT));
+        let content = Rect::from_center_size(
+            ui.max_rect().center(),
+            vec2(width, CONTENT_HEIGHT.min(ui.available_height() - 32.0)),
+        );
         ui.scope_builder(UiBuilder::new().max_rect(content), |ui| {
             ui.label(RichText::new("Bubblescope").size(theme::FIGURE_SIZE).strong());
             ui.label(
@@ -74,7 +77,7 @@ impl App {
                     self.recent_files(ui);
                 });
             }
-            ui.add_space(36.0);
+            ui.add_space((ui.available_height() - 300.0).clamp(0.0, 36.0));
             widgets::section_title(ui, "Try a rendered example");
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = CARD_GAP;

@@ -149,14 +149,9 @@ pub fn own_and_all<const N: usize>(ui: &mut Ui, names: [(&str, &str); N], own: [
     });
 }
 
-/// Cut in the middle to fit, since a day's names differ at their ends.
 pub fn shortened(ui: &Ui, text: &str, width: f32) -> String {
-    let (letters, font) = (text.chars().collect::<Vec<_>>(), TextStyle::Body.resolve(ui.style()));
-    let fits = |text: &String| {
-        ui.painter().layout_no_wrap(text.clone(), font.clone(), ui.visuals().text_color()).size().x <= width
-    };
-    let cuts = (1..=letters.len().min(80) / 2).rev().map(|kept| {
-        letters[..kept - 1].iter().chain(&['…']).chain(&letters[letters.len() - kept..]).collect::<String>()
-    });
-    [text.to_owned()].into_iter().chain(cuts).find(fits).unwrap_or_default()
+    let (font, colour) = (TextStyle::Body.resolve(ui.style()), ui.visuals().text_color());
+    crate::model::shortened(text, |cut| {
+        ui.painter().layout_no_wrap(cut.to_owned(), font.clone(), colour).size().x <= width
+    })
 }

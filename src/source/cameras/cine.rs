@@ -83,10 +83,7 @@ fn layout(
         (2, 3) => Colours::Mosaic([0, 1]),
         (2, 4) => Colours::Mosaic([0, 0]),
         (2, _) => {
-            warnings.push(Fault::other(
-                "its colour filter is unknown, so its colours may be swapped",
-                "Use the brightness channel",
-            ));
+            warnings.push(super::unknown_filter());
             Colours::Mosaic([0, 0])
         }
         _ => return Err(Fault::Unsupported("compressed cine".into())),

@@ -82,6 +82,10 @@ impl Reader for Recording {
     }
 }
 
+fn unknown_filter() -> Fault {
+    Fault::other("its colour filter is unknown, so its colours may be swapped", "Use the brightness channel")
+}
+
 /// By the time stamps if they can be used, or else by the header's rate. Warns of missing frames and of a false rate.
 fn reel(frames: usize, declared: usize, stamps: Vec<f64>, rate: f64, warnings: &mut Vec<Fault>) -> Reel {
     warnings.extend((frames < declared).then(|| Fault::frames_missing(frames, declared)));

@@ -28,10 +28,7 @@ pub fn open(path: &Path) -> Result<Opened, Fault> {
         _ if is_new && field(COMPRESSION)? != 0 => return Err(Fault::Unsupported("compressed seq".into())),
         (100, bits @ (8 | 16)) => (bits, Colours::Grey),
         (101, bits @ (8 | 16)) => {
-            warnings.push(Fault::other(
-                "its colour filter is unknown, so its colours may be swapped",
-                "Use the brightness channel",
-            ));
+            warnings.push(super::unknown_filter());
             (bits, Colours::Mosaic([0, 0]))
         }
         (200, 24) => (8, Colours::Bgr),
