@@ -47,10 +47,10 @@ pub fn cautions(summary: &Summary, recipe: &Recipe, near_floor: usize) -> Vec<Ca
             format!("Size statistics need at least {LEAST_BUBBLES}{which}, and usually hundreds. {advice}."),
         );
     } else if shortfall > 1.0 && per == Per::Frame {
-        warn("Too few bubbles for ±5%", format!("{known}, since frames repeat the same bubbles. Record for longer."));
+        warn("More bubbles would help", format!("{known}, since frames repeat the same bubbles. Record for longer."));
     } else if shortfall > 1.0 {
         warn(
-            "Too few bubbles for ±5%",
+            "More bubbles would help",
             format!("{known}. Measure about {}.", significant(count as f64 * shortfall, 2)),
         );
     }

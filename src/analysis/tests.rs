@@ -83,7 +83,7 @@ fn each_warning_comes_with_its_cause_and_not_without() {
     assert_eq!(titles(&crowd(20.0), 58), ["A bubble barely fits the region"]);
     assert_eq!(
         titles(&[crowd(20.0), vec![120.0]].concat(), 1000),
-        ["Too few bubbles for ±5%", "One bubble holds much of the volume", "Sizes spread widely"]
+        ["More bubbles would help", "One bubble holds much of the volume", "Sizes spread widely"]
     );
     assert_eq!(titles(&[crowd(20.0).repeat(40), crowd(80.0).repeat(2)].concat(), 1000), ["Sizes spread widely"]);
 }

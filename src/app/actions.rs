@@ -7,7 +7,7 @@ use super::dialogs::Purpose;
 use super::examples::EXAMPLES;
 use super::keeping::Leaving;
 use super::key_pointer::KeyPointer;
-use super::settings::Review;
+use super::settings::{Review, Tab};
 use super::theme;
 use super::tools::Tool;
 use super::window::{App, Sheet};
@@ -27,7 +27,7 @@ impl App {
             Command::ForgetLesson => self.workspace.recipe().lesson.is_some(),
             Command::Choose(Purpose::OpenPictures | Purpose::OpenFolder | Purpose::OpenSequence) => true,
             Command::Choose(Purpose::OpenStudy | Purpose::OpenRecipe | Purpose::Ffmpeg) => true,
-            Command::Play | Command::GoToFrame | Command::FirstFrame | Command::LastFrame => {
+            Command::Play | Command::GoToFrame | Command::FirstFrame | Command::LastFrame | Command::EditClip => {
                 self.workspace.frame_count() > 1
             }
             Command::NextFrame => self.workspace.wanted_frame() + 1 < self.workspace.frame_count(),
@@ -82,7 +82,10 @@ impl App {
             Command::Export => self.open_export_dialog(),
             Command::AnalyseAll => self.analyse_all(),
             Command::StopWatching => self.watching = None,
-            Command::EditLimits => self.settings.show_review(),
+            Command::EditScale => self.settings.show(Tab::Setup),
+            Command::EditDetails => self.settings.show(Tab::Details),
+            Command::EditClip => self.settings.show(Tab::Video),
+            Command::EditLimits => self.settings.show(Tab::Review),
             Command::ReviewNext => self.review_next(),
             Command::Group(grouping) => {
                 self.workspace.history.edit("the grouping", |study| grouping.apply(study));

@@ -19,6 +19,9 @@ pub enum Command {
     Export,
     AnalyseAll,
     StopWatching,
+    EditScale,
+    EditDetails,
+    EditClip,
     EditLimits,
     ReviewNext,
     Group(Grouping),
@@ -130,7 +133,7 @@ impl Command {
     ];
 
     /// The others that the palette offers.
-    pub const UNKEYED: [Self; 21] = [
+    pub const UNKEYED: [Self; 24] = [
         Self::Choose(Purpose::OpenSequence),
         Self::Choose(Purpose::OpenRecipe),
         Self::Choose(Purpose::SaveRecipe),
@@ -143,6 +146,9 @@ impl Command {
         Self::Choose(Purpose::FindMissing),
         Self::Choose(Purpose::SaveMisses),
         Self::TryAgain,
+        Self::EditScale,
+        Self::EditDetails,
+        Self::EditClip,
         Self::EditLimits,
         Self::Group(Grouping::Name),
         Self::Group(Grouping::Folder),
@@ -178,6 +184,9 @@ impl Command {
             Self::Export => ("Export…", Icon::Download, command(Key::E)),
             Self::AnalyseAll => ("Analyse all samples", Icon::ListChecks, shifted(Key::R)),
             Self::StopWatching => ("Stop watching", Icon::EyeOff, None),
+            Self::EditScale => ("Set the scale…", Icon::Ruler, None),
+            Self::EditDetails => ("Sample details…", Icon::Tag, None),
+            Self::EditClip => ("Capture rate and range…", Icon::Timer, None),
             Self::EditLimits => ("Pass/fail limits…", Icon::Gauge, None),
             Self::ReviewNext => ("Mark as reviewed, and go on", Icon::CheckCheck, key(Key::G)),
             Self::Group(Grouping::Name) => ("Group replicates by name", Icon::Group, None),
@@ -234,6 +243,23 @@ impl Command {
             Self::Help => ("Keys and mouse", Icon::Keyboard, key(Key::F1)),
         };
         Spec { name, icon, shortcut }
+    }
+
+    /// What users may call it, besides its name.
+    pub fn other_words(self) -> &'static str {
+        match self {
+            Self::Export => "report pdf excel xlsx csv json table picture print",
+            Self::EditScale => "calibrate calibration pixel size micrometres lens setup",
+            Self::Tool(Tool::Ruler) | Self::Choose(Purpose::RulerPhoto) => "calibrate calibration scale",
+            Self::EditDetails => "operator name group date oil grade temperature notes",
+            Self::EditClip => "video fps slow motion interval time zero viscosity density tracks",
+            Self::Tool(Tool::Pick | Tool::Add | Tool::Erase) | Self::Delete | Self::Restore => "bubble correct",
+            Self::Tool(Tool::Region) => "roi mask crop area",
+            Self::Choose(Purpose::Background) => "background",
+            Self::Learn => "teach train",
+            Self::Help => "help shortcuts",
+            _ => "",
+        }
     }
 
     /// Plain keys belong to a text field while one has the focus, and arrows and Space to any control that has it.

@@ -11,6 +11,8 @@ use crate::model::Problem;
 
 const SECONDS_SHOWN: f64 = 6.0;
 const MOST_SHOWN: usize = 4;
+/// Of the canvas, so that most of a low one stays in sight.
+const HEIGHT_FOR_EACH: f32 = 130.0;
 const MOST_KEPT: usize = 20;
 const TEXT_WIDTH: f32 = 300.0;
 
@@ -90,7 +92,7 @@ impl Notices {
         let area =
             Area::new(Id::unique("notices")).order(Order::Foreground).pivot(Align2::RIGHT_BOTTOM).fixed_pos(corner);
         area.show(ui.ctx(), |ui| {
-            let mut places = 0..MOST_SHOWN;
+            let mut places = 0..((within.height() / HEIGHT_FOR_EACH) as usize).clamp(1, MOST_SHOWN);
             self.shown.retain_mut(|notice| places.next().is_none() || notice.show(ui));
         });
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::App;
 use super::background::Task;
+use super::settings::Tab;
 use crate::analysis::Judgement;
 use crate::detect::detector_id;
 use crate::model::Problem;
@@ -103,7 +104,7 @@ impl App {
 
     pub(super) fn review_next(&mut self) {
         self.workspace.edit_current("marking as reviewed", |sample| sample.is_reviewed = true);
-        self.settings.show_review();
+        self.settings.show(Tab::Review);
         if let Some(&(index, _)) = self.review_queue().first() {
             self.review(index);
         }

@@ -11,8 +11,8 @@ use super::derived::Derived;
 use crate::analysis::Summary;
 use crate::detect::detector_id;
 use crate::export::{self, Chart, Trails};
-use crate::model::Problem;
-use crate::study::{Findings, Measurement, Study};
+use crate::model::{Clock, Problem};
+use crate::study::{Findings, Measurement, Sample, Study};
 
 /// Which bubbles the headline, the distribution and the statistics are of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -136,6 +136,9 @@ impl App {
     pub(super) fn analyse(&mut self) {
         let study = self.current_as_study();
         self.background.cancel_analyses(|other| other.index_of(&study.samples[0].path).is_some());
+        if let Some(timing) = unconfirmed_timing(&study.samples[0]) {
+            self.notices.hint(&format!("{timing}. If that is not the camera's rate, state it under Video."));
+        }
         self.background.add(Task::Analyse(study));
         self.results.show_curves();
     }
@@ -183,4 +186,10 @@ impl App {
             ctx.request_repaint_after_secs(1.0 / rate as f32);
         }
     }
+}
+
+/// A file's own times can be those of slow motion, which would make every speed and half-life wrong.
+fn unconfirmed_timing(sample: &Sample) -> Option<String> {
+    let reel = &sample.found.as_ref()?.reel;
+    export::timing(Clock::Own, reel).filter(|_| sample.clip.clock == Clock::Own && reel.stills.is_empty())
 }

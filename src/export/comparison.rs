@@ -4,7 +4,7 @@ use super::bins::{Bins, linear_edges};
 use super::chart::{Chart, Ink, SET_RGB, Series, Style};
 use super::table::Cell::{Flag, Text, Whole};
 use super::table::{Column, Table, number, unit};
-use crate::analysis::{Basis, Estimate, Scatter};
+use crate::analysis::{Basis, Estimate, Per, Scatter};
 use crate::model::{Measure, Unit, grouped, significant};
 use crate::study::{Comparison, Set};
 
@@ -101,7 +101,8 @@ impl<'a> Compared<'a> {
         });
         let [d32, dv50] = [set.d32, set.dv50].map(|scatter| spread(scatter, measure.per_px, measure.unit.symbol()));
         let difference = difference.unwrap_or(if is_reference { "reference" } else { "–" }.into());
-        [set.name.clone(), grouped(set.samples), spread(set.count, 1.0, ""), d32, dv50, difference]
+        let count = spread(set.count, 1.0, if set.pooled.per == Per::Frame { "a frame" } else { "" });
+        [set.name.clone(), grouped(set.samples), count, d32, dv50, difference]
     }
 
     /// What the differences come to, in a sentence.
@@ -122,7 +123,7 @@ impl<'a> Compared<'a> {
         let clause = |(names, words): (&Vec<&str>, _)| match names.len() {
             0 => None,
             1..=MOST_NAMED => Some(format!("{words} in {}", names.join(", "))),
-            count => Some(format!("{words} in {} others", grouped(count))),
+            count => Some(format!("{words} in {} of the other {}", grouped(count), grouped(self.sets.len() - 1))),
         };
         let clauses: Vec<_> =
             names.iter().zip(["larger", "smaller", "not clearly different"]).filter_map(clause).collect();

@@ -47,6 +47,16 @@ fn the_keys_alone_erase_a_bubble_measure_a_ruler_and_reach_any_command() {
 }
 
 #[test]
+fn a_command_is_found_by_a_technicians_word_and_the_list_of_keys_scrolls_by_keys() {
+    let lab = Lab::new();
+    let mut gui = small_and_large(&lab);
+    run_command(&mut gui, "operator").sees("Sample operator");
+    run_command(&mut gui, "pdf").sees("The report names no operator. Add one under Details.").click("Cancel");
+    let top = gui.press(Modifiers::NONE, Key::F1).rect("Pan left").top();
+    gui.press(Modifiers::NONE, Key::PageDown).wait_until(|gui| gui.rect("Pan left").top() < top - 200.0);
+}
+
+#[test]
 fn help_has_the_licences_and_diagnostics_with_recent_problems() {
     let lab = Lab::new();
     let mut gui = small_and_large(&lab);

@@ -77,6 +77,17 @@ fn a_region_is_drawn_reshaped_and_cut_by_a_polygon() {
 }
 
 #[test]
+fn a_first_scale_goes_to_all_with_a_warning_if_their_sizes_differ() {
+    let lab = Lab::new();
+    lab.photo("a.png");
+    lab.save("b.png", &Scene { width: 90, height: 60, bubbles: vec![[40.0, 30.0, 10.0]] });
+    let mut gui = Gui::open(&lab, &["."]);
+    gui.wait_for("b.png: 1 bubble").click("Setup").enter("Micrometres a pixel", "2.5");
+    assert!(gui.shows("it went to all samples, and 1 of them came in another size"));
+    assert_eq!(gui.click("b.png: 1 bubble").value("Micrometres a pixel"), "2.5");
+}
+
+#[test]
 fn a_ruler_in_another_photo_sets_a_scale_that_is_kept_by_name() {
     let lab = Lab::new();
     let mut gui = small_and_large(&lab);

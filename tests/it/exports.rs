@@ -235,6 +235,21 @@ fn a_clip_brings_its_curves_frames_and_tracks_and_a_failed_file_its_cause() {
 }
 
 #[test]
+fn the_report_states_a_shared_scale_and_never_pools_photos_with_frames() {
+    let lab = Lab::new();
+    lab.film("a.mkv", 3, rising);
+    lab.photo("b.png");
+    lab.photo("c.png");
+    let summary_of = |inputs: &str| {
+        lab.run(&format!("detect {inputs} --um-per-px 2.5 --pdf r.pdf")).quiet();
+        pdf_text(&lab, "r.pdf")
+    };
+    let (photos, mixed) = (summary_of("b.png c.png"), summary_of("a.mkv b.png"));
+    assert!(photos.contains("All samples pooled") && !mixed.contains("pooled"), "{photos} {mixed}");
+    assert!(mixed.find("Scale: 2.5 µm a pixel").unwrap() < mixed.find("Samples").unwrap(), "{mixed}");
+}
+
+#[test]
 fn samples_of_one_name_keep_their_own_files_also_when_exported_one_by_one() {
     let lab = Lab::new();
     lab.photo("a/1.png");

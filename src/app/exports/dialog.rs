@@ -97,7 +97,7 @@ impl App {
             ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
         let remark = |ui: &mut Ui| match objection {
             Some(objection) => ui.colored_label(theme::palette(ui).warning, objection),
-            None => ui.weak(self.remaining_work(&study)),
+            None => ui.weak(self.reminders(&study)),
         };
         match widgets::row(ui, remark, |ui| widgets::answers(ui, [("Export", true), ("Cancel", false)]))
             .or(is_entered.then_some(true))
@@ -111,17 +111,12 @@ impl App {
         true
     }
 
-    fn remaining_work(&self, study: &Study) -> String {
+    fn reminders(&self, study: &Study) -> String {
         let readable = study.samples.iter().filter(|sample| self.workspace.failure(sample).is_none());
         let frames: usize = readable.map(|sample| sample.progress()).map(|[done, all]| all - done).sum();
         let noun = if study.samples.iter().any(|sample| sample.is_clip()) { "frame" } else { "picture" };
-        match frames {
-            0 if study.samples.iter().all(|sample| sample.details.operator.is_empty()) => {
-                "The report names no operator. Add one under Details.".into()
-            }
-            0 => String::new(),
-            _ => format!("{} will be analysed first.", counted(frames, noun)),
-        }
+        let work = (frames > 0).then(|| format!("{} will be analysed first.", counted(frames, noun)));
+        work.into_iter().chain(missing_operator(study)).collect::<Vec<_>>().join("\n")
     }
 
     fn destination(&mut self, ui: &mut Ui, dialog: &mut ExportDialog) {
@@ -216,6 +211,14 @@ fn formats(ui: &mut Ui, choices: &mut Choices, study: &Study) {
             .checkbox(&mut annotation.has_numbers, "Numbers")
             .on_hover_text("Each bubble's, as in the tables. Also in the report.");
     });
+}
+
+fn missing_operator(study: &Study) -> Option<String> {
+    match study.samples.iter().filter(|sample| sample.details.operator.is_empty()).count() {
+        0 => None,
+        all if all == study.samples.len() => Some("The report names no operator. Add one under Details.".into()),
+        some => Some(format!("No operator for {}. Under Details, apply yours to all.", counted(some, "sample"))),
+    }
 }
 
 fn objection(dialog: &ExportDialog, study: &Study) -> Option<&'static str> {

@@ -18,6 +18,7 @@ pub fn about(ctx: &Context) -> bool {
             ui.spacing_mut().item_spacing.y = 0.0;
             let area = ScrollArea::vertical().max_height(0.55 * ctx.content_rect().height()).auto_shrink(false);
             area.show_rows(ui, ui.text_style_height(&TextStyle::Small), LINES.len(), |ui, rows| {
+                widgets::scroll_by_keys(ui);
                 LINES[rows].iter().for_each(|line| drop(ui.add(Label::new(RichText::new(*line).small()).truncate())));
             });
         });

@@ -70,7 +70,7 @@ impl App {
     fn remarks(&mut self, ui: &mut Ui, shown: &Figures) {
         let (palette, warnings) = (theme::palette(ui), shown.warnings());
         if let Some((title, _)) = warnings.first() {
-            let more = if warnings.len() > 1 { format!(" (+{})", warnings.len() - 1) } else { String::new() };
+            let more = if warnings.len() > 1 { format!(" · {} more", warnings.len() - 1) } else { String::new() };
             let text = RichText::new(format!("{title}{more}")).color(palette.warning);
             let button =
                 Button::new((theme::icon(Icon::TriangleAlert).color(palette.warning), text)).frame(false).truncate();

@@ -22,10 +22,11 @@ pub fn help(ctx: &Context) -> bool {
         .map(Command::spec)
         .into_iter()
         .filter_map(|spec| Some((spec.name, ctx.format_shortcut(&spec.shortcut?))));
-    let (is_closed, is_dismissed) = widgets::modal(ctx, Command::Help.spec().name, |ui| {
+    let (is_closed, is_dismissed) = widgets::wide_modal(ctx, Command::Help.spec().name, 540.0, |ui| {
         ScrollArea::vertical().max_height(0.6 * ctx.content_rect().height()).auto_shrink([false, true]).show(
             ui,
             |ui| {
+                widgets::scroll_by_keys(ui);
                 Grid::new("keys").min_col_width(220.0).spacing([8.0, 0.0]).show(ui, |ui| {
                     for (action, how) in MOUSE.map(|(action, how)| (action, how.to_owned())).into_iter().chain(keys) {
                         ui.label(action.trim_end_matches('…'));

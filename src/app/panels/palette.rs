@@ -1,4 +1,4 @@
-//! Finds any command by a part of its name, and shows its shortcut.
+//! Finds any command by a part of its name or another word for it, and shows its shortcut.
 
 use eframe::egui::{Button, Context, Key, Modifiers, Ui};
 
@@ -18,10 +18,11 @@ impl App {
     /// Returns whether it stays open.
     pub(in crate::app) fn palette(&mut self, ctx: &Context, palette: &mut Palette) -> bool {
         let typed = palette.typed.to_lowercase();
-        let is_meant =
-            |command: &Command| typed.split_whitespace().all(|word| command.spec().name.to_lowercase().contains(word));
+        let has_typed_words = |text: &str| typed.split_whitespace().all(|word| text.to_lowercase().contains(word));
+        let is_meant = |command: &Command| has_typed_words(&[command.spec().name, command.other_words()].join(" "));
         let all = Command::KEYED.into_iter().chain(Command::UNKEYED).filter(|&command| command != Command::Palette);
-        let offered: Vec<_> = all.filter(is_meant).filter(|&command| self.can(command)).collect();
+        let mut offered: Vec<_> = all.filter(is_meant).filter(|&command| self.can(command)).collect();
+        offered.sort_by_key(|command| !has_typed_words(command.spec().name));
         let (command, is_dismissed) = widgets::modal(ctx, "Find a command", |ui| palette.show(ui, &offered));
         if let Some(command) = command {
             self.run(command);

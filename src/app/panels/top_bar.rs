@@ -49,6 +49,8 @@ impl App {
             ui.separator();
             self.items(ui, &[Command::Delete, Command::Restore, Command::ClearCorrections]);
             ui.separator();
+            self.items(ui, &[Command::EditScale, Command::EditDetails]);
+            ui.separator();
             self.items(ui, &[Command::Learn, Command::ForgetLesson, Command::Validate]);
             ui.separator();
             self.items(ui, &[Command::MeasureAgain, Command::RemoveSample]);
@@ -70,7 +72,7 @@ impl App {
             self.items(ui, &[Command::Play, Command::PreviousFrame, Command::NextFrame]);
             self.items(ui, &[Command::FirstFrame, Command::LastFrame, Command::GoToFrame]);
             ui.separator();
-            self.items(ui, &[Command::Analyse, Command::CancelWork]);
+            self.items(ui, &[Command::EditClip, Command::Analyse, Command::CancelWork]);
             ui.separator();
             self.items(ui, &[Command::Choose(Purpose::Ffmpeg)]);
         });

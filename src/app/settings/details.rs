@@ -33,7 +33,7 @@ impl App {
         for (name, text) in details.standard_fields() {
             widgets::row(
                 ui,
-                |ui| ui.label(name).on_hover_text(help(name)),
+                |ui| ui.label(if name == "Name" { "Sample" } else { name }).on_hover_text(help(name)),
                 |ui| widgets::text_box(ui, &format!("Sample {}", name.to_lowercase()), text, Lines::One, VALUE_WIDTH),
             );
         }

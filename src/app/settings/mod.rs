@@ -21,10 +21,11 @@ use crate::analysis::Declined;
 use crate::export::{self, Group, Mark};
 use crate::study::{Effect, Measurement, Proposal, Truth, Validation};
 use histograms::Histograms;
+pub use scale::of_another_size;
 use validating::Validated;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-enum Tab {
+pub enum Tab {
     #[default]
     Thresholds,
     Setup,
@@ -61,8 +62,8 @@ impl Settings {
         self.validated.forget();
     }
 
-    pub fn show_review(&mut self) {
-        (self.tab, self.review) = (Tab::Review, None);
+    pub fn show(&mut self, tab: Tab) {
+        (self.tab, self.review) = (tab, None);
     }
 
     pub fn validation(&self, shown: &Measurement) -> Option<(Truth, &Validation)> {

@@ -1,5 +1,7 @@
 //! The scale, where it came from, and the named scales of the lab's lenses.
 
+use std::sync::Arc;
+
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, Key, Label, PopupCloseBehavior, RichText, Ui};
 use lucide_icons::Icon;
@@ -9,8 +11,14 @@ use crate::app::dialogs::Purpose;
 use crate::app::tools::Tool;
 use crate::app::widgets::{self, Field, Lines, number_in, optional, plain_number};
 use crate::app::{App, theme};
-use crate::model::Scale;
+use crate::model::{Problem, Scale, grouped};
 use crate::study::Sample;
+
+/// How many of the samples have pictures of another size in pixels, turned or not.
+pub fn of_another_size(samples: &[Arc<Sample>], size: [usize; 2]) -> usize {
+    let sizes = samples.iter().filter_map(|sample| Some(sample.found.as_ref()?.frame_size));
+    sizes.filter(|&[width, height]| [width, height] != size && [height, width] != size).count()
+}
 
 impl App {
     pub(super) fn scale_settings(&mut self, ui: &mut Ui, sample: &Sample) {
@@ -37,7 +45,10 @@ impl App {
             // Only by leaving the recipe can its scale stop standing in.
             Some(None) if sample.scale.is_none() || !others_differ => self.share_scale(None),
             // The first scale of a study is most likely that of all its samples.
-            Some(Some(value)) if um_per_px.is_none() && !others_differ => self.share_scale(Scale::new(value, "Typed")),
+            Some(Some(value)) if um_per_px.is_none() && !others_differ => {
+                self.share_scale(Scale::new(value, "Typed"));
+                self.say_that_all_took_the_scale(sample);
+            }
             Some(typed) => self
                 .workspace
                 .edit_current("the scale", |sample| sample.scale = typed.and_then(|value| Scale::new(value, "Typed"))),
@@ -58,6 +69,17 @@ impl App {
             MenuButton::new("Lenses").config(stays_open).ui(ui, |ui| self.lenses(ui, scale));
         });
         super::gap(ui);
+    }
+
+    fn say_that_all_took_the_scale(&mut self, typed_for: &Sample) {
+        let size = typed_for.found.as_ref().map(|found| found.frame_size);
+        let odd = size.map_or(0, |size| of_another_size(self.workspace.samples(), size));
+        if odd > 0 {
+            let cause = format!("it went to all samples, and {} of them came in another size", grouped(odd));
+            self.notices.warning(&Problem::new("Scale", cause, "If another camera or lens took those, type theirs"));
+        } else if self.workspace.samples().len() > 1 {
+            self.notices.success("All samples have this scale now".into());
+        }
     }
 
     /// Gives it to every sample, and through the recipe to those that are opened later.

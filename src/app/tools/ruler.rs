@@ -6,6 +6,7 @@ use eframe::egui::{Key, Pos2, TextEdit, Ui};
 
 use super::{Gesture, Tool, Tools};
 use crate::app::canvas::{Picture, Surface};
+use crate::app::settings::of_another_size;
 use crate::app::{App, theme, widgets};
 use crate::export::Mark;
 use crate::model::{Length, Problem, Scale, Unit, counted, significant};
@@ -95,12 +96,9 @@ impl App {
             .ruler_photo()
             .or(self.workspace.current_picture().cloned())
             .map(|picture| picture.frame().size());
-        let samples = self.workspace.samples().iter().enumerate().filter(|&(index, _)| is_for_all || index == current);
-        let sorted = |[width, height]: [usize; 2]| [width.min(height), width.max(height)];
-        let odd = samples
-            .filter_map(|(_, sample)| sample.found.as_ref())
-            .filter(|found| size.map(sorted) != Some(sorted(found.frame_size)))
-            .count();
+        let samples = self.workspace.samples();
+        let samples = if is_for_all { samples } else { &samples[current..=current] };
+        let odd = size.map_or(0, |size| of_another_size(samples, size));
         if odd > 0 {
             let cause = format!("the ruler's photo has another size in pixels than {}", counted(odd, "sample"));
             self.notices.warning(&Problem::new("Scale", cause, "It holds only if they were cropped, not resized"));

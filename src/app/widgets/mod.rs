@@ -6,8 +6,8 @@ mod range_slider;
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{
-    Align, Button, ComboBox, Context, Id, IntoAtoms, Layout, Modal, Response, RichText, TextEdit, TextStyle, Ui, Vec2,
-    vec2,
+    Align, Button, ComboBox, Context, Id, IntoAtoms, Key, Layout, Modal, Modifiers, Response, RichText, TextEdit,
+    TextStyle, Ui, Vec2, vec2,
 };
 use lucide_icons::Icon;
 
@@ -116,6 +116,15 @@ pub fn answers<T>(ui: &mut Ui, options: impl IntoIterator<Item = (&'static str, 
         chosen = ui.add(button).clicked().then_some(answer).or(chosen);
     }
     chosen
+}
+
+/// Call it inside a scroll area that holds no control to take the focus.
+pub fn scroll_by_keys(ui: &mut Ui) {
+    let (line, page) = (ui.spacing().interact_size.y, 0.8 * ui.clip_rect().height());
+    let steps = [(Key::ArrowUp, line), (Key::ArrowDown, -line), (Key::PageUp, page), (Key::PageDown, -page)];
+    let ways =
+        steps.map(|(key, step)| step * ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as f32);
+    ui.scroll_with_delta(vec2(0.0, ways.iter().sum()));
 }
 
 /// So that typing replaces what a field held.

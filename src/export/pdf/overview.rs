@@ -3,7 +3,7 @@
 use super::blocks::{self, Block, Cell, SMALL, TEXT, WARNING, WEAK, graded};
 use super::{Chapter, TITLE, sample};
 use crate::analysis::{Basis, Grade, Ruling};
-use crate::export::method::{objections, recipe_facts, sample_facts, turned_by_corrections};
+use crate::export::method::{objections, recipe_facts, sample_facts, scale_text, turned_by_corrections};
 use crate::export::results::Results;
 use crate::export::svg::Align::{Left, Right};
 use crate::export::{COMPARISON_REMARK, COMPARISON_TITLES, SET_RGB, Wording};
@@ -34,17 +34,26 @@ pub fn summary(results: &Results) -> Option<Chapter> {
     let details: Vec<_> = findings.iter().map(|one| one.cover.sample.details.filled()).collect();
     let shared = details.first().into_iter().flatten().filter(|detail| details.iter().all(|own| own.contains(detail)));
     facts.extend(shared.map(|(title, text)| format!("{title}: {text}")));
+    facts.extend(shared_scale(findings));
     page.extend([blocks::byline(facts), samples(findings), outside_limits(findings), failed_files(results)].concat());
 
-    // Groups are meant to differ, so a pool of them describes nothing.
-    let has_groups =
-        findings.array_windows().any(|[a, b]| a.cover.sample.details.group != b.cover.sample.details.group);
-    if let Some(pooled) = results.pooled.as_ref().filter(|_| !has_groups) {
+    // Groups are meant to differ, and a clip's frames would outweigh the photos, so such a pool describes nothing.
+    let are_alike = findings.array_windows().all(|[a, b]| {
+        a.cover.sample.details.group == b.cover.sample.details.group
+            && a.cover.found.is_clip() == b.cover.found.is_clip()
+    });
+    if let Some(pooled) = results.pooled.as_ref().filter(|_| are_alike) {
         page.extend([blocks::heading("All samples pooled"), sample::figures(pooled, results.recipe.display.unit)]);
         page.extend(sample::distributions(pooled, results.recipe.display.unit));
     }
     page.extend(results.warning.iter().flat_map(|warning| blocks::paragraph(&warning.to_string(), WARNING)));
     Some(Chapter { name: "Summary".into(), blocks: page })
+}
+
+fn shared_scale(findings: &[Findings]) -> Option<String> {
+    let first = findings.first()?;
+    let is_shared = findings.iter().all(|one| one.cover.scale == first.cover.scale);
+    Some(format!("Scale: {}", if is_shared { scale_text(first) } else { "see each sample".into() }))
 }
 
 fn samples(findings: &[Findings]) -> Vec<Block> {
