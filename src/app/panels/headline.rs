@@ -70,8 +70,8 @@ impl App {
     fn remarks(&mut self, ui: &mut Ui, shown: &Figures) {
         let (palette, warnings) = (theme::palette(ui), shown.warnings());
         if let Some((title, _)) = warnings.first() {
-            let more = if warnings.len() > 1 { format!(" · {} more", warnings.len() - 1) } else { String::new() };
-            let text = RichText::new(format!("{title}{more}")).color(palette.warning);
+            let place = if warnings.len() > 1 { format!("1 of {}: ", warnings.len()) } else { String::new() };
+            let text = RichText::new(format!("{place}{title}")).color(palette.warning);
             let button =
                 Button::new((theme::icon(Icon::TriangleAlert).color(palette.warning), text)).frame(false).truncate();
             let advice = warnings.iter().map(|(title, advice)| format!("{title}. {advice}")).collect::<Vec<_>>();

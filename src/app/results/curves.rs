@@ -48,12 +48,11 @@ impl App {
             return self.invite_to_analyse(ui, "Analyse the clip to see the count, the size and the gas over time.");
         };
         let (findings, axis) = (&course.findings, TimeAxis::of(&course.findings));
-        let timing = export::timing(findings.cover.sample.clip.clock, &findings.cover.found.reel).unwrap_or_default();
         let (lines, hint) = match findings.release.as_ref().map(export::release_lines) {
             _ if !findings.cover.sample.is_complete() => {
                 (Vec::new(), "Air release follows once the range is analysed.")
             }
-            Some(lines) => (lines.into_iter().take(3).collect(), timing.as_str()),
+            Some(lines) => (lines.into_iter().take(3).collect(), ""),
             None if findings.is_timed() => (Vec::new(), "Air release needs three frames after time zero."),
             None => (Vec::new(), "For air release, state the rate or the interval under Video."),
         };
