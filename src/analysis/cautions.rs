@@ -40,8 +40,11 @@ pub fn cautions(summary: &Summary, recipe: &Recipe, near_floor: usize) -> Vec<Ca
             "The bubbles keep to too few places. Track them, and use the per-track figures.".into(),
         );
     } else if count as f64 / repeats < LEAST_BUBBLES as f64 {
-        let [which, advice] =
-            if per == Per::Picture { ["", "Measure more photos"] } else { [" different ones", "Record for longer"] };
+        let [which, advice] = if per == Per::Picture {
+            ["", "Measure more photos"]
+        } else {
+            [" different ones", "The same few in every frame leave the intervals wide, so record for longer"]
+        };
         warn(
             "Too few bubbles",
             format!("Size statistics need at least {LEAST_BUBBLES}{which}, and usually hundreds. {advice}."),
@@ -51,7 +54,7 @@ pub fn cautions(summary: &Summary, recipe: &Recipe, near_floor: usize) -> Vec<Ca
     } else if shortfall > 1.0 {
         warn(
             "More bubbles would help",
-            format!("{known}. Measure about {}.", significant(count as f64 * shortfall, 2)),
+            format!("{known}. For ±5%, measure about {} bubbles.", significant(count as f64 * shortfall, 2)),
         );
     }
 

@@ -68,6 +68,12 @@ impl Notices {
         result.inspect_err(|problem| self.error(problem)).ok()
     }
 
+    /// For when the user has acted on what was said of this subject.
+    pub fn withdraw(&mut self, subject: &str) {
+        let outdated = self.problems.iter().filter(|problem| problem.subject == subject);
+        outdated.map(Problem::to_string).for_each(|text| self.shown.retain(|notice| notice.text != text));
+    }
+
     pub fn recent_problems(&self) -> impl Iterator<Item = &Problem> {
         self.problems.iter()
     }

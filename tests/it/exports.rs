@@ -215,6 +215,7 @@ fn a_clip_brings_its_curves_frames_and_tracks_and_a_failed_file_its_cause() {
     let report = pdf_text(&lab, "r.pdf");
     for words in [
         "a.mkv over time, in 12 frames",
+        "Times: 50 frames a second",
         "Speed, px/s",
         "Amount, per track",
         "b.png Because it is not a picture",

@@ -27,6 +27,7 @@ impl App {
             self.workspace.history.edit("the details", |study| {
                 study.samples_mut().for_each(|other| other.details = shared(&other.details))
             });
+            self.notices.success("All samples have these details now, but for their names, groups and notes".into());
         }
         ui.spacing_mut().item_spacing.y = 6.0;
         let mut details = sample.details.clone();

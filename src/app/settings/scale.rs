@@ -11,13 +11,18 @@ use crate::app::dialogs::Purpose;
 use crate::app::tools::Tool;
 use crate::app::widgets::{self, Field, Lines, number_in, optional, plain_number};
 use crate::app::{App, theme};
-use crate::model::{Problem, Scale, grouped};
+use crate::model::{Problem, Scale, counted};
 use crate::study::Sample;
 
-/// How many of the samples have pictures of another size in pixels, turned or not.
-pub fn of_another_size(samples: &[Arc<Sample>], size: [usize; 2]) -> usize {
-    let sizes = samples.iter().filter_map(|sample| Some(sample.found.as_ref()?.frame_size));
-    sizes.filter(|&[width, height]| [width, height] != size && [height, width] != size).count()
+/// Names those of the samples whose pictures have another size in pixels, turned or not.
+pub fn of_another_size(samples: &[Arc<Sample>], size: [usize; 2]) -> Option<String> {
+    let differs = |[width, height]: [usize; 2]| [width, height] != size && [height, width] != size;
+    let mut odd = samples.iter().filter(|sample| sample.found.as_ref().is_some_and(|found| differs(found.frame_size)));
+    let first = odd.next()?.name();
+    Some(match odd.count() {
+        0 => first,
+        others => format!("{first} and {}", counted(others, "other")),
+    })
 }
 
 impl App {
@@ -41,6 +46,9 @@ impl App {
                     .show(ui, optional(number_in(Scale::RANGE)))
             },
         );
+        if typed.is_some() {
+            self.notices.withdraw("Scale");
+        }
         match typed {
             // Only by leaving the recipe can its scale stop standing in.
             Some(None) if sample.scale.is_none() || !others_differ => self.share_scale(None),
@@ -57,10 +65,11 @@ impl App {
         let origin =
             scale.as_ref().map_or("Not calibrated: sizes are in pixels".into(), |scale| widgets::visual(&scale.origin));
         ui.add(Label::new(RichText::new(origin).small().weak()).truncate());
-        if others_differ {
-            ui.label(
-                RichText::new("Other samples have another scale, or none.").small().color(theme::palette(ui).warning),
-            );
+        if others_differ && self.workspace.samples().iter().any(|other| other.scale(self.workspace.recipe()).is_none())
+        {
+            ui.label(RichText::new("Only some samples have a scale.").small().color(theme::palette(ui).warning));
+        } else if others_differ {
+            ui.label(RichText::new("Other samples have another scale.").small().weak());
         }
         ui.horizontal(|ui| {
             self.offer(ui, Command::Tool(Tool::Ruler), Button::new("Ruler here")).accessible_name("Ruler here");
@@ -73,10 +82,9 @@ impl App {
 
     fn say_that_all_took_the_scale(&mut self, typed_for: &Sample) {
         let size = typed_for.found.as_ref().map(|found| found.frame_size);
-        let odd = size.map_or(0, |size| of_another_size(self.workspace.samples(), size));
-        if odd > 0 {
-            let cause = format!("it went to all samples, and {} of them came in another size", grouped(odd));
-            self.notices.warning(&Problem::new("Scale", cause, "If another camera or lens took those, type theirs"));
+        if let Some(odd) = size.and_then(|size| of_another_size(self.workspace.samples(), size)) {
+            let cause = format!("it went to all samples, but {odd} came in another size");
+            self.notices.warning(&Problem::new("Scale", cause, "Give a sample from another camera or lens its own"));
         } else if self.workspace.samples().len() > 1 {
             self.notices.success("All samples have this scale now".into());
         }

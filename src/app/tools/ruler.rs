@@ -9,7 +9,7 @@ use crate::app::canvas::{Picture, Surface};
 use crate::app::settings::of_another_size;
 use crate::app::{App, theme, widgets};
 use crate::export::Mark;
-use crate::model::{Length, Problem, Scale, Unit, counted, significant};
+use crate::model::{Length, Problem, Scale, Unit, significant};
 
 #[derive(Default)]
 pub(super) struct Ruler {
@@ -98,9 +98,9 @@ impl App {
             .map(|picture| picture.frame().size());
         let samples = self.workspace.samples();
         let samples = if is_for_all { samples } else { &samples[current..=current] };
-        let odd = size.map_or(0, |size| of_another_size(samples, size));
-        if odd > 0 {
-            let cause = format!("the ruler's photo has another size in pixels than {}", counted(odd, "sample"));
+        self.notices.withdraw("Scale");
+        if let Some(odd) = size.and_then(|size| of_another_size(samples, size)) {
+            let cause = format!("the ruler's photo has another size in pixels than {odd}");
             self.notices.warning(&Problem::new("Scale", cause, "It holds only if they were cropped, not resized"));
         }
         self.notices.success(format!("The scale is {} µm/px", significant(scale.um_per_px, 5)));

@@ -5,7 +5,7 @@ use super::{Chapter, HEIGHT};
 use crate::analysis::{Basis, Ruling, Summary};
 use crate::export::method::{JUDGEMENT_TITLES, judgement_cells, scale_text, turned_by_corrections};
 use crate::export::svg::{Align, Drawing};
-use crate::export::{Bins, Line, Wording, over_time, release_lines, speeds, track_lines};
+use crate::export::{Bins, Line, Wording, over_time, release_lines, speeds, timing, track_lines};
 use crate::model::{Unit, counted, significant};
 use crate::study::Findings;
 
@@ -21,7 +21,15 @@ pub fn chapter(findings: &Findings, exhibit: Option<&Drawing>) -> Chapter {
         ("Scale".to_owned(), scale_text(findings)),
         ("Corrections".to_owned(), format!("{} by hand", cover.sample.corrections.count())),
     ];
-    let facts = cover.sample.details.filled().into_iter().chain(facts).map(|(title, text)| format!("{title}: {text}"));
+    let times = timing(cover.sample.clip.clock, &cover.found.reel).map(|timing| ("Times".to_owned(), timing));
+    let facts = cover
+        .sample
+        .details
+        .filled()
+        .into_iter()
+        .chain(facts)
+        .chain(times)
+        .map(|(title, text)| format!("{title}: {text}"));
     above.extend(blocks::byline(facts));
     above.push(figures(summary, unit));
     above.extend(limits(findings));
@@ -109,7 +117,10 @@ fn course(findings: &Findings) -> Vec<Block> {
     course.push(blocks::joined([blocks::charts(&[count, size], CHART_HEIGHT), blocks::charts(&[gas], CHART_HEIGHT)]));
     if let Some(release) = &findings.release {
         course.extend(statistics(vec![("Air release", release_lines(release))]));
-        course.extend(blocks::paragraph("The optical time is no ASTM D3427 or ISO 9120 result.", SMALL));
+        course.extend(blocks::paragraph(
+            "The optical time runs until the gas in sight is below the level. It is no ASTM D3427 or ISO 9120 result.",
+            SMALL,
+        ));
     }
     if let Some(tracking) = &findings.tracking {
         let mut groups = Wording::new(&tracking.summary, findings.cover.recipe.display.unit).groups();
