@@ -1,5 +1,7 @@
 //! Lists the OpenCL devices of every platform, and picks the best.
 
+use std::sync::{Mutex, PoisonError};
+
 use ocl::enums::{DeviceInfo as Info, DeviceInfoResult as Answer};
 use ocl::flags::DeviceType;
 use ocl::{Device, Platform};
@@ -28,6 +30,9 @@ pub struct DeviceInfo {
 
 /// Every device, or why there is none.
 pub fn devices() -> Result<Vec<DeviceInfo>, String> {
+    // While PoCL sets its devices up for one thread, it hands another half-made ones, and asking those crashes.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     loader::library().map_err(|cause| format!("the OpenCL library could not be loaded ({cause})"))?;
     if loader::platform_count() == 0 {
         return Err("no OpenCL platform is installed".into());
@@ -89,7 +94,33 @@ fn describe(number: usize, platform: Platform, device: Device) -> ocl::Result<De
 
 #[cfg(test)]
 mod tests {
+    use std::process::Command;
+    use std::time::Duration;
+    use std::{env, thread};
+
     use super::*;
+
+    #[test]
+    fn threads_that_ask_at_once_get_the_same_devices() {
+        let ask = |delay: u64| {
+            loader::platform_count();
+            thread::sleep(Duration::from_micros(200 * delay));
+            devices().unwrap().into_iter().map(|device| (device.name, device.fault)).collect::<Vec<_>>()
+        };
+        let askers: Vec<_> = (0..16).map(|delay| thread::spawn(move || ask(delay))).collect();
+        for asker in askers {
+            assert_eq!(asker.join().unwrap(), ask(0));
+        }
+    }
+
+    /// A driver sets its devices up only once in a process.
+    #[test]
+    fn threads_that_are_the_first_to_ask_get_the_same_devices() {
+        for _ in 0..10 {
+            let run = Command::new(env::current_exe().unwrap()).arg("threads_that_ask_at_once").output().unwrap();
+            assert!(run.status.success() && String::from_utf8_lossy(&run.stdout).contains(" 1 passed"), "{run:?}");
+        }
+    }
 
     #[test]
     fn the_best_gpu_wins_wherever_it_is_listed() {
