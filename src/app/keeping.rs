@@ -76,9 +76,10 @@ impl App {
     }
 
     fn save_to(&mut self, home: Home) {
+        const REMEDY: &str = "Keep yours under another name, with File, Save study as";
         let (study, leaving) = (self.workspace.study().clone(), self.keeping.after_saving.take());
         self.errands.write(
-            move || home.save(&study).map(|()| (home, study)),
+            move || home.save(&study, REMEDY).map(|()| (home, study)),
             |app, saved| {
                 let Some((home, study)) = app.notices.unless_failed(saved) else { return };
                 app.notices.success(format!("Saved {}", home.path.display()));

@@ -111,6 +111,7 @@ impl OutputArgs {
         }
         let annotation =
             Annotation { has_numbers: self.numbers, has_legend: !self.no_legend, has_scale_bar: !self.no_scale_bar };
-        Plan { outputs, dialect: self.csv_dialect, annotation, reference: self.reference.clone(), ..Plan::default() }
+        let (home, reference) = (self.save_study.clone().map(study::Home::as_it_is), self.reference.clone());
+        Plan { outputs, home, dialect: self.csv_dialect, annotation, reference, ..Plan::default() }
     }
 }

@@ -141,11 +141,8 @@ impl<'a> Delivery<'a> {
     /// Writes the files that cover all samples so far. One that fails costs the others nothing.
     pub fn publish(&mut self, tell: Listener) -> Result<(), Stop> {
         let done = Study { recipe: self.recipe.clone(), samples: self.done.clone() };
-        let saved_study = self
-            .plan
-            .place(Output::Study)
-            .filter(|_| !done.samples.is_empty())
-            .map(|path| study::save_study(path, &done));
+        let home = self.plan.home.as_ref().filter(|_| !done.samples.is_empty());
+        let saved_study = home.map(|home| home.save(&done, "Run again, with another name after --save-study"));
         let saved_recipe = self.plan.place(Output::Recipe).map(|path| study::save_recipe(path, self.recipe));
         let mut outcomes = vec![self.shared.finish_rows()];
         outcomes.extend([saved_study, saved_recipe].into_iter().flatten().map(|saved| Ok(saved?)));

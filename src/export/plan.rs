@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::names::{UniqueNames, stem_of};
 use super::target::is_stdout;
 use super::{Annotation, Dialect};
-use crate::study::{Journal, Pictures, Study};
+use crate::study::{Home, Journal, Pictures, Study};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -69,6 +69,8 @@ impl Output {
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub outputs: Vec<(Output, PathBuf)>,
+    /// The place of [`Output::Study`], as it was before any input was read.
+    pub home: Option<Home>,
     /// Files that must not be overwritten, besides the study's own.
     pub inputs: Vec<PathBuf>,
     pub dialect: Dialect,

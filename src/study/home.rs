@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::study_file::MOST_MEBIBYTES;
 use super::{Study, open_study, save_study};
 use crate::model::Problem;
 use crate::source;
@@ -21,6 +22,18 @@ impl Home {
         Self { path, sha256: Arc::new(Mutex::new(sha256)) }
     }
 
+    /// Agrees to replace what is there now, and nothing that comes later.
+    pub fn as_it_is(path: PathBuf) -> Self {
+        let sha256 = match path.metadata() {
+            Ok(file) if file.is_file() && file.len() <= MOST_MEBIBYTES << 20 => source::sha256(&path).ok(),
+            // It is no study, and saving says so.
+            Ok(_) => None,
+            // The empty hash matches no file that appears meanwhile.
+            Err(_) => Some(String::new()),
+        };
+        Self::new(path, sha256)
+    }
+
     pub fn open(path: PathBuf) -> Result<(Study, Self), Problem> {
         let _turn = Turn::wait(&path);
         // Read first: that refuses a file past the limit quickly.
@@ -31,11 +44,12 @@ impl Home {
         self.sha256.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    pub fn save(&self, study: &Study) -> Result<(), Problem> {
+    /// `remedy` says how to keep both, if another program was first.
+    pub fn save(&self, study: &Study, remedy: &str) -> Result<(), Problem> {
         let _turn = Turn::wait(&self.path);
         if self.sha256().is_some_and(|known| source::sha256(&self.path).is_ok_and(|now| now != known)) {
             let cause = "it was saved elsewhere since you opened it, and that work would be lost";
-            return Err(Problem::file(&self.path, cause, "Keep yours under another name, with File, Save study as"));
+            return Err(Problem::file(&self.path, cause, remedy));
         }
         save_study(&self.path, study)?;
         *self.sha256.lock().unwrap_or_else(PoisonError::into_inner) = source::sha256(&self.path).ok();

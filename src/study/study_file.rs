@@ -19,7 +19,7 @@ use crate::model::{MAX_PIXELS, Problem, Recipe};
 use crate::source;
 
 /// About nine million candidates.
-const MOST_MEBIBYTES: u64 = 2048;
+pub(super) const MOST_MEBIBYTES: u64 = 2048;
 /// A larger study is read as it streams in, and must be UTF-8, as we write it.
 const MOST_EDITED_MEBIBYTES: u64 = 64;
 const REMEDY: &str = "Open a backup, or correct that line in a text editor";

@@ -1,8 +1,11 @@
 //! Faults in the middle of the work, and input on either side of each stated limit.
 
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::Duration;
 
 use eframe::egui::{Key, Modifiers};
 
@@ -97,6 +100,37 @@ fn two_windows_never_save_over_each_other() {
     let count =
         |name| lab.run(&format!("detect {name}.bubblestudy --json -")).quiet().json()["summary"]["count"].clone();
     assert_eq!([count("day"), count("mine")], [4, 3]);
+}
+
+#[test]
+fn a_run_never_saves_over_a_study_that_was_saved_while_it_ran() {
+    let lab = Lab::new();
+    lab.photo("other.png");
+    lab.photo("camera/1.png");
+    let call = "detect camera --watch --stop-after 60s --save-study day.bubblestudy --summary s.csv";
+    let mut run =
+        lab.command(&call.split(' ').collect::<Vec<_>>()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let wait_for_row = |name: &str| {
+        let mut tables = (0..1200).map(|_| {
+            thread::sleep(Duration::from_millis(50));
+            fs::read_to_string(lab.path("s.csv")).unwrap_or_default()
+        });
+        assert!(tables.any(|table| table.contains(name)), "{name}");
+    };
+    wait_for_row("1.png");
+    lab.photo("camera/2.png");
+    wait_for_row("2.png");
+    assert!(lab.read("day.bubblestudy").contains("2.png"));
+
+    lab.run("detect other.png --save-study day.bubblestudy").quiet();
+    let theirs = lab.read("day.bubblestudy");
+    lab.photo("camera/3.png");
+    wait_for_row("3.png");
+    let mut said = BufReader::new(run.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let error = said.find(|line| line.starts_with("error: ")).unwrap_or_default();
+    run.kill().and_then(|()| run.wait()).unwrap();
+    assert!(error.contains("day.bubblestudy: it was saved elsewhere") && error.contains("--save-study"), "{error}");
+    assert!(lab.read("day.bubblestudy") == theirs);
 }
 
 #[test]

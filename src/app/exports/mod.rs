@@ -111,6 +111,7 @@ impl App {
                 .filter(|&&output| applies(output, &study))
                 .map(|&output| (output, place(output)))
                 .collect(),
+            home: None,
             inputs: self.workspace.study().inputs(),
             dialect: choices.dialect,
             annotation: choices.annotation,
