@@ -63,6 +63,11 @@ fn a_batch_that_is_killed_half_way_resumes_to_the_table_of_an_unbroken_run() {
     );
 }
 
+fn samples_to_go(gui: &Gui) -> usize {
+    let Some(status) = gui.labels().into_iter().find(|label| label.contains(" to go")) else { return 0 };
+    status.split(" sample").next().unwrap().rsplit(' ').next().unwrap().parse().unwrap()
+}
+
 #[test]
 fn the_window_counts_a_folder_in_a_batch_that_can_be_stopped_and_resumed() {
     let lab = Lab::new();
@@ -71,10 +76,12 @@ fn the_window_counts_a_folder_in_a_batch_that_can_be_stopped_and_resumed() {
     let mut gui = Gui::open(&lab, &["day"]);
     gui.wait_for("2.png: No result").press(Modifiers::COMMAND, Key::Period).wait_until(|gui| !gui.shows("Counting: "));
     assert!(gui.shows(" to go"));
-    gui.click("Analyse all samples")
-        .wait_until(|gui| !gui.shows(" to go"))
-        .export(&["Statistics (CSV)"])
-        .wait_for("without 1 input that could not be measured");
+    gui.click("Analyse all samples");
+    // A wait for each step, so that a slow machine is not taken for a hang.
+    while let before @ 1.. = samples_to_go(&gui) {
+        gui.wait_until(|gui| samples_to_go(gui) < before);
+    }
+    gui.export(&["Statistics (CSV)"]).wait_for("without 1 input that could not be measured");
     assert_eq!(
         Table::parse(&lab.read("day/results/day-statistics.csv")).column("count"),
         [&["100"; 59][..], &[""]].concat()
