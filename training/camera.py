@@ -16,6 +16,8 @@ class Camera:
         self.softness = dice.spread(0.3, 1.1) * (1 + typical_radius * dice.uniform(0, 0.17) ** 2 * 2)
         self._glow = dice.chance(0.25) * dice.uniform(0, 0.25)
         self._sharpening = dice.chance(0.3) * dice.uniform(0, 1.6), self.softness * dice.uniform(1.2, 3.5)
+        # A glint far beyond white blooms over the outline, which is what the label marks, so most are held back.
+        self._brightest = dice.either(0.5 * dark_field_chance, dice.spread(2.2, 12), 2.2)
         self._gamma = dice.spread(0.5, 1.3)
         self.noise = dice.either(0.4, dice.spread(0.001, 0.008), dice.spread(0.002, 0.04))
         # A high-speed camera at its greatest gain is far noisier.
@@ -34,8 +36,7 @@ class Camera:
 
     def expose(self, light: Tensor) -> Tensor:
         """From 0 to 1, with no noise."""
-        # A glint far beyond white would bloom over the outline, which is what the label is meant to mark.
-        light = blur(torch.minimum(light, whole(2.2 / self._gain)), self.softness)
+        light = blur(torch.minimum(light, whole(self._brightest / self._gain)), self.softness)
         light = torch.lerp(light, blur(light, 4 * self.softness + 2), whole(self._glow))
         picture = (light * whole(self._gain)).clamp(1e-5, 1) ** whole(self._gamma)
         amount, width = self._sharpening

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from .canvas import CANVAS, blur, filtered, gaussian, mottle, standardised, whole
+from .canvas import CANVAS, blur, defocus, filtered, gaussian, mottle, standardised, whole
 from .dice import Dice
 
 POINTS_IN_STROKE = 64
@@ -16,7 +16,10 @@ def marks(dice: Dice) -> Tensor:
     lines = strands(dice, 14, chance=0.35, steps=(0.05, 1), curl=dice.chance(0.5) * dice.spread(0.002, 0.02))
     scratches = ink(dice, *lines, width=dice.spread(0.4, 0.9)) * whole(0.25 * dice.normal())
     smudges = (mottle(dice, dice.spread(2, 9)) - 2.5).clamp(0, 1) * whole(dice.chance(0.25) * dice.uniform(0, 0.07))
-    return (1 + scratches).clamp(min=0.1) * (1 - smudges) * (1 - _dust(dice))
+    # In a shrunk copy of a picture, fibres are such short hairs, and a few of them can suggest a ring.
+    hairs = strands(dice, 60, chance=0.1, steps=(0.03, 0.2), curl=dice.spread(0.015, 0.06))
+    lint = ink(dice, *hairs, width=dice.spread(0.35, 0.7)) * whole(dice.uniform(0.2, 0.8))
+    return (1 - lint) * (1 + scratches).clamp(min=0.1) * (1 - smudges) * (1 - _dust(dice)).clamp(min=0.1)
 
 
 def _dust(dice: Dice) -> Tensor:
@@ -40,6 +43,16 @@ def stray_light(dice: Dice, chance: float) -> Tensor:
     )
     patches = (standardised(ragged) - whole(dice.uniform(1.6, 3))).clamp(min=0) ** whole(dice.uniform(0.7, 2))
     return patches * whole(dice.chance(chance) * dice.spread(0.2, 6))
+
+
+def ghosts(dice: Dice, chance: float) -> Tensor:
+    """A glint far out of focus is an even, faint disc, whose size says nothing of its bubble's."""
+    size, discs = dice.spread(3, 22), []
+    for factor in (0.65, 1, 1.5):
+        seeds = dice.chance(dice.spread(0.3, 5) / CANVAS**2, CANVAS**2) * dice.uniform(0.2, 1, CANVAS**2)
+        spread = defocus(size * factor / 2) * gaussian(size * dice.spread(0.05, 0.3), dice.angle(), dice.spread(1, 2))
+        discs.append(filtered(seeds.view(-1, CANVAS, CANVAS), spread) * whole(math.pi * (size * factor) ** 2))
+    return torch.stack(discs).sum(0).clamp(min=0) * whole(dice.chance(chance) * dice.spread(0.15, 1.5))
 
 
 def strands(

@@ -1,4 +1,4 @@
-"""How the gas is spread: as loose or packed spheres, on a wall, as a swarm, a foam, or slugs in channels."""
+"""How the gas is spread: as loose or packed spheres, on a wall, in chains, as a swarm, a foam, or slugs in channels."""
 
 import math
 from dataclasses import replace
@@ -15,6 +15,7 @@ from .outlines import CORNERS, Outlines, turns
 from .surface import Surface, cover, press_together
 
 NEIGHBOURS = 10
+CHAIN_LENGTH = 24
 CHANNELS, SLUGS_IN_CHANNEL = 5, 8
 
 
@@ -35,7 +36,25 @@ def loose(dice: Dice, largest_median: float) -> Flow:
 def on_wall(dice: Dice, largest_median: float) -> Flow:
     """Bubbles that grow on a heater or an electrode lie side by side, and are nearly round."""
     bubbles = scatter(dice, False, largest_median, overlap_chance=0)
-    bubbles = replace(bubbles, stretch=0.25 * bubbles.stretch)
+    bubbles = replace(bubbles, stretch=0.4 * bubbles.stretch)
+    return Flow(bubbles, cover(dice, bubbles), is_flat=True)
+
+
+def chains(dice: Dice, largest_median: float) -> Flow:
+    """Bubbles from one nozzle, or drops in one channel, follow each other in a row, as a caption's digits do."""
+    number = torch.arange(MAX_BUBBLES, device=dice.device)
+    place, row = number % CHAIN_LENGTH, number // CHAIN_LENGTH
+    median = dice.spread(4, min(largest_median, 30))
+    radius = median * (dice.spread(0.02, 0.35) * dice.normal(MAX_BUBBLES).clamp(-2, 1.2)).exp()
+    pitch, length = median * dice.uniform(2.3, 6), dice.spread(2, CHAIN_LENGTH)
+    jitter = (
+        (pitch - 2 * median) * dice.uniform(0, 0.2) * torch.complex(dice.normal(MAX_BUBBLES), dice.normal(MAX_BUBBLES))
+    )
+    places = torch.complex(pitch * (place - length / 2), dice.uniform(-170, 100) + row * pitch * dice.spread(1, 4))
+    places = (places + jitter) * (1j * dice.either(0.75, 0, dice.angle())).exp() + (1 + 1j) * CANVAS / 2
+    exists = (place < length) & (row < dice.spread(0.5, 3))
+    stretch = dice.chance(0.4) * dice.uniform(0, 0.4) + 0 * radius
+    bubbles = Outlines(places.real, places.imag, radius, stretch, dice.angle() + 0 * radius, exists)
     return Flow(bubbles, cover(dice, bubbles), is_flat=True)
 
 
@@ -92,7 +111,7 @@ def slugs(dice: Dice, largest_median: float) -> Flow:
     count, shape = CHANNELS * SLUGS_IN_CHANNEL, (dice.scenes, CHANNELS, SLUGS_IN_CHANNEL)
     typical, has_walls = dice.spread(2.2, min(largest_median, 50)), dice.chance(0.6)
     half_width = typical * ((1 - has_walls) * 0.15 * dice.normal(count)).exp()
-    aspect = (0.2 + dice.spread(1, 5)) * dice.either(0.3, (24 / typical).clamp(min=1) ** dice.uniform(0, 1), 1)
+    aspect = (0.2 + dice.spread(1, 5)) * dice.either(0.5, (24 / typical).clamp(min=1) ** dice.uniform(0, 1), 1)
     length = 2 * half_width * (aspect * (dice.spread(0.02, 0.5) * dice.normal(count)).exp()).clamp(min=1)
     length = length.minimum(dice.either(0.85, 260, 600) * dice.uniform(0.7, 1.1, count))
     spacing = typical * dice.spread(0.4, 14) * dice.uniform(0.6, 1.4, count) + 1.5
@@ -112,7 +131,7 @@ def slugs(dice: Dice, largest_median: float) -> Flow:
     off_lane = (turned.imag[..., None] - places.imag[:, None]).abs() - half_width[:, None]
     is_clear = (torch.maximum(off_axis, off_lane) > spheres.radius[..., None]).all(2)
     is_in_channel = (off_lane.amin(2) < -spheres.radius) | (has_walls == 0)
-    has_sphere = spheres.exists & is_clear & is_in_channel & (dice.chance(dice.uniform(-0.4, 0.5), MAX_BUBBLES) > 0)
+    has_sphere = spheres.exists & is_clear & is_in_channel & (dice.chance(dice.uniform(-0.5, 0.3), MAX_BUBBLES) > 0)
     round_ones = spheres.rim(CORNERS) + torch.complex(spheres.x, spheres.y)[..., None]
     bubbles = Outlines.of_polygons(
         torch.cat([corners + (1 + 1j) * CANVAS / 2, round_ones[:, :-count]], dim=1),

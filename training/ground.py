@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from .canvas import CANVAS, blur, coordinates, filtered, gaussian, mottle, standardised, whole
+from .canvas import CANVAS, blur, coordinates, mottle, standardised, whole
 from .dice import Dice
 
 
@@ -22,15 +22,21 @@ def lighting(dice: Dice) -> Tensor:
     return (slope + patches + wall * whole(dice.chance(0.22) * (1.3 * dice.normal() - 0.6))).exp()
 
 
-def texture(dice: Dice) -> Tensor:
-    """About 1. It holds no bubbles, though some of it is round."""
+def texture(dice: Dice, is_lit_in_front: bool) -> Tensor:
+    """About 1. It holds no bubbles, though some of it is round. Metal is mostly brushed, and glass grainy."""
+    brushed_chance, grainy = (0.45, 0.35) if is_lit_in_front else (0.2, 1)
     clouds = mottle(dice, dice.spread(2.5, 14)) * whole(dice.chance(0.5) * dice.spread(0.005, 0.16))
-    brushed = mottle(dice, dice.spread(0.5, 3), dice.spread(4, 60)) * whole(dice.chance(0.2) * dice.spread(0.01, 0.2))
+    brushed = mottle(dice, dice.spread(0.5, 3), dice.spread(4, 60)) * whole(
+        dice.chance(brushed_chance) * dice.spread(0.01, 0.2)
+    )
     rough = mottle(dice, dice.spread(0.7, 3), dice.spread(1, 2.5)) * whole(dice.chance(0.3) * dice.spread(0.01, 0.4))
     kind = whole(dice.uniform(0, 1))
     pattern = torch.where(kind < 0.47, _pebbles(dice), torch.where(kind < 0.75, _lattice(dice), _mesh(dice)))
     marks = (clouds + brushed + rough) * whole(dice.either(0.4, 0.1, 1))
-    return _spots(dice) * (marks + pattern * whole(dice.chance(0.24) * dice.spread(0.02, 0.22))).exp()
+    return (
+        _spots(dice, 0.15 * grainy**2)
+        * (marks + pattern * whole(dice.chance(0.22 * grainy) * dice.spread(0.02, 0.22))).exp()
+    )
 
 
 def _pebbles(dice: Dice) -> Tensor:
@@ -40,28 +46,6 @@ def _pebbles(dice: Dice) -> Tensor:
     bumps = standardised(noise - blur(noise, size))
     sign = whole(dice.either(0.7, 1, -1))
     return sign * standardised(torch.sigmoid((bumps - whole(dice.uniform(0, 1.2))) * whole(dice.spread(1, 6))))
-
-
-def etched_window(dice: Dice, chance: float) -> Tensor:
-    """Etched or blasted glass is covered in shallow pits, each a weak lens.
-
-    A pit's steep flank throws light out of the aperture, and its curvature gathers or spreads light, by the focus.
-    """
-    size, pits = dice.spread(0.9, 2.8), []
-    density, elongation = dice.spread(0.006, 0.09), dice.spread(1, 1.5)
-    for factor in (0.7, 1, 1.35):
-        depths = dice.uniform(0.2, 1.2, CANVAS**2) * dice.chance(density / (size * factor) ** 2, CANVAS**2)
-        spread = gaussian(size * factor, dice.angle(), elongation)
-        pits.append(filtered(depths.view(-1, CANVAS, CANVAS), spread) * whole(math.tau * (size * factor) ** 2))
-    noise = mottle(dice, size * dice.uniform(0.7, 1.3))
-    # The glass between the pits is rough too, which tells them from small bubbles on a clear ground.
-    height = standardised(torch.stack(pits).amax(0)) + noise * whole(dice.spread(0.35, 1.5))
-    down, across = torch.gradient(height, dim=(1, 2))
-    slope = (down**2 + across**2) / (down**2 + across**2).mean(dim=(1, 2), keepdim=True)
-    flanks = (slope / whole(dice.uniform(1, 5))).tanh() * whole(dice.chance(0.7) * dice.spread(0.18, 1.3))
-    focus = standardised(height - blur(height, 0.7 * size)) * whole(dice.either(0.75, 1, -1) * dice.spread(0.03, 0.25))
-    relief = standardised(across) * whole(dice.chance(0.3) * dice.uniform(0, 0.15))
-    return ((focus.tanh() + relief - flanks) * whole(dice.chance(chance))).exp()
 
 
 def tool_marks(dice: Dice, chance: float) -> Tensor:
@@ -74,9 +58,9 @@ def tool_marks(dice: Dice, chance: float) -> Tensor:
     return dashes * (0.5 * mottle(dice, dice.spread(3, 40))).exp() * whole(dice.chance(chance) * dice.spread(0.1, 1.2))
 
 
-def _spots(dice: Dice) -> Tensor:
+def _spots(dice: Dice, chance: float) -> Tensor:
     """Pits and grains in a window, which pass a little more light. Unlike bubbles, they have no rim."""
-    size, spots = dice.spread(0.9, 2.4), []
+    size, spots = dice.spread(0.9, 3), []
     for factor in (0.7, 1, 1.4):
         seeds = dice.chance(dice.spread(0.002, 0.03) / (size * factor) ** 2, CANVAS**2) * dice.uniform(
             0.3, 1.6, CANVAS**2
@@ -85,7 +69,7 @@ def _spots(dice: Dice) -> Tensor:
     profile = (
         (torch.stack(spots).amax(0).clamp(min=0) * whole(dice.uniform(1, 2))).pow(whole(dice.uniform(1, 2.5))).tanh()
     )
-    return 1 + profile * whole(dice.chance(0.13) * dice.spread(0.08, 0.8))
+    return 1 + profile * whole(dice.chance(chance) * dice.spread(0.08, 0.8))
 
 
 def _lattice(dice: Dice) -> Tensor:

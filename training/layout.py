@@ -30,7 +30,9 @@ def scatter(
     radius = torch.lerp(
         radius, dice.uniform(2.3, 7, count), dice.chance(dice.chance(0.3) * dice.uniform(0.3, 0.97), count)
     )
-    cover = dice.uniform(0.45, 1.0) if is_packed else dice.either(0.6, dice.uniform(0.08, 0.7), dice.spread(0.004, 0.2))
+    cover = (
+        dice.uniform(0.45, 1.0) if is_packed else dice.either(0.6, dice.uniform(0.08, 0.7), dice.spread(0.0015, 0.2))
+    )
     # Packed scenes also hold loose ones that are half-way through merging.
     is_merging = dice.chance(0.27 if is_packed else 0)
     cover = torch.lerp(cover, dice.uniform(0.1, 0.5), is_merging)
@@ -53,6 +55,7 @@ def scatter(
     flattening = dice.either(0.5, dice.uniform(0, 0.08), dice.uniform(0.1, 1.2)) * (0.25 if is_packed else 1)
     # Surface tension keeps the small ones round.
     stretch = flattening * dice.uniform(dice.uniform(0, 0.7), 1, count) * (radius / median).pow(0.6).clamp(max=1)
+    stretch = stretch * ((radius - 1.5) / 3).clamp(max=1)
     angle = dice.angle() + dice.spread(0.1, 3) * dice.normal(count)
     return Outlines(x, y, radius, stretch, angle, exists & is_clear)
 

@@ -33,8 +33,12 @@ def losses(heads: list[Tensor], objects: Tensor, twins: int) -> Tensor:
 
     # A crowd must not drown the scenes with few bubbles.
     required = (objects[..., labels.DUTY] > 0) & (objects[..., labels.KIND] < float(Kind.FIBRE))
-    weight = (16 / required.sum(1, keepdim=True).clamp(min=16)) ** 0.35
+    crowd = (16 / required.sum(1, keepdim=True).clamp(min=16)) ** 0.35
+    weight = crowd * _size_weight(targets.size_of(owners))
     weight = weight * sum(share * (kind == float(one)) for one, share in KIND_WEIGHTS.items())
+    weight = weight * (1 + 0.4 * (owners[..., labels.STRETCH] - 1).clamp(0, 2))
+    # Empty cells are weighed to match, or scores would run low in a crowd and high for large objects.
+    empty = 0.85 * crowd**0.6 * _size_weight(2.2 * cells.stride) * (cells.duty == 0)
     # Where either score will do, the cell may propose, so it should still know the object.
     must, may = weight * (cells.duty > 0), weight * (cells.duty < 0)
 
@@ -46,7 +50,8 @@ def losses(heads: list[Tensor], objects: Tensor, twins: int) -> Tensor:
     )
     # A cell that places its bubble badly should be less sure of it, so that the merge prefers another.
     # Nobody can place a tiny or blurred one to a small share of its radius, so those are judged more mildly.
-    mildness = size / (size + 3 + 2.5 * owners[..., labels.BLUR]) / (1 + 0.3 * owners[..., labels.STRETCH])
+    # So is a slug, whose ends are found by tracing.
+    mildness = size / (size + 5 + 2.5 * owners[..., labels.BLUR]) / (1 + 0.45 * owners[..., labels.STRETCH] ** 2)
     score = (1 - 0.38 * misplacement.detach() * mildness).clamp(0.3, 1)
     score = (cells.duty > 0) * score * (1 - FAINT_DOUBT * (1 - owners[..., labels.CLARITY]))
     logit = outputs[..., LOGIT]
@@ -57,7 +62,7 @@ def losses(heads: list[Tensor], objects: Tensor, twins: int) -> Tensor:
     distortion = functional.smooth_l1_loss(outputs[..., FIRST_SPOKE:], spokes, reduction="none", beta=SMALL_SPOKE_ERROR)
     has_contour = (spokes.abs().amax(2) > 0.01) & (kind == float(Kind.BUBBLE))
     parts = [
-        surprise * (must + 0.7 * (cells.duty == 0)),
+        surprise * (must + empty),
         misplacement * (must + 0.3 * may),
         distortion.mean(2) * torch.where(has_contour, 1, ELLIPSE_SHARE) * (must + 0.08 * may),
         errors[..., LOG_BLUR] * (must + 0.3 * may),
@@ -65,6 +70,11 @@ def losses(heads: list[Tensor], objects: Tensor, twins: int) -> Tensor:
     ]
     sums = torch.stack([part.sum() for part in parts]) / (must.sum() + 1)
     return torch.cat([sums, _wavering(logit, cells, objects, side, twins)[None]])
+
+
+def _size_weight(size: Tensor) -> Tensor:
+    """Large objects are few, and hold most of the gas."""
+    return (size / 10).clamp(1, 9).sqrt()
 
 
 def _cross_entropy(logit: Tensor, wanted: Tensor) -> Tensor:

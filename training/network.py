@@ -52,6 +52,12 @@ def feature_pyramid(shape: Shape) -> tuple[list[Layer], list[int]]:
     return layers, levels
 
 
+def _frozen(norm: nn.BatchNorm2d, features: Tensor) -> Tensor:
+    # The backward pass needs these statistics, which the next ordinary pass changes in place.
+    mean, variance = (norm.get_buffer(name).clone() for name in ("running_mean", "running_var"))
+    return functional.batch_norm(features, mean, variance, norm.weight, norm.bias, eps=norm.eps)
+
+
 class Network(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -84,11 +90,15 @@ class Network(nn.Module):
             # A mean of eight has lost this much of its spread.
             convolve.weight.data *= 8**0.5
 
-    def forward(self, pictures: Tensor) -> list[Tensor]:
-        """Maps `[scene, 1, y, x]` to `[scene, output, y, x]` for each head."""
+    def forward(self, pictures: Tensor, *, is_frozen: bool = False) -> list[Tensor]:
+        """Maps `[scene, 1, y, x]` to `[scene, output, y, x]` for each head.
+
+        A frozen pass normalises as the engines do, by the running statistics, and leaves those as they are.
+        """
         results = [functional.pixel_unshuffle(pictures, PATCH).contiguous(memory_format=torch.channels_last)]
         for layer, convolve, norm in zip(self.layers, self.filters, self.norms, strict=True):
-            result = functional.relu(norm(convolve(results[layer.input])), inplace=True)
+            result = convolve(results[layer.input])
+            result = functional.relu(_frozen(norm, result) if is_frozen else norm(result), inplace=True)
             if layer.resample == "double":
                 result = functional.interpolate(result, scale_factor=2.0).to(result.dtype)
             results.append(result if layer.skip is None else result + results[layer.skip])

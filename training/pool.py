@@ -15,6 +15,8 @@ from .looks import FlowKind, Lighting
 from .scene import render
 
 CROP = 320
+# The network sees both edges of a shrunk copy or a small picture at once, so each step also has such crops.
+SMALL_CROP = 96
 # The engines pad a frame with up to this many zeros on each side.
 MAX_PADDING = 15
 
@@ -25,7 +27,7 @@ class Draw(NamedTuple):
     rows: Tensor
     # The crop's left and top.
     corner: Tensor
-    # The pixels of padding at the crop's left and top.
+    # The pixels of padding at the crop's sides, and above and below it.
     padding: Tensor
     black: Tensor
     # The frame's white level over the crop's.
@@ -70,19 +72,21 @@ class Pool:
         return Draw(rows, dice.uniform(0, SIDE - CROP + 0.999, 2).long(), padding.long(), black, white)
 
 
-def crops(pictures: Tensor, objects: Tensor, draw: Draw) -> tuple[Tensor, Tensor]:
+def crops(pictures: Tensor, objects: Tensor, draw: Draw, side: int = CROP) -> tuple[Tensor, Tensor]:
     """Returns the network's input, and the labels in its pixels."""
-    steps = torch.arange(CROP, device=pictures.device)
+    steps = torch.arange(side, device=pictures.device)
     columns, rows = (draw.corner[:, axis, None] + steps for axis in range(2))
     cropped = pictures[whole(draw.rows), rows[:, :, None], columns[:, None]] / 255 + whole(draw.black)
     white = white_level(cropped)
     # On a dark ground the white level is all that tells a bubble from a faint reflection, so it strays less.
     is_dark = cropped.mean(dim=(1, 2), keepdim=True) < 0.45 * white
     inputs = normalised((cropped / (white * whole(draw.white) ** torch.where(is_dark, 0.4, 1)))[:, None])
-    is_inside = (steps >= draw.padding[:, :1])[:, None] & (steps >= draw.padding[:, 1:])[:, :, None]
+    margins = torch.minimum(steps, side - 1 - steps)
+    is_inside = (margins >= draw.padding[:, :1])[:, None] & (margins >= draw.padding[:, 1:])[:, :, None]
 
     own = objects[draw.rows]
     place = own[..., : labels.RADIUS] - draw.corner[:, None]
-    duty = torch.where((place < draw.padding[:, None]).any(2), -own[..., labels.DUTY].abs(), own[..., labels.DUTY])
+    is_hidden = (torch.minimum(place, side - place) < draw.padding[:, None]).any(2)
+    duty = torch.where(is_hidden, -own[..., labels.DUTY].abs(), own[..., labels.DUTY])
     fields = [place, own[..., labels.RADIUS : labels.DUTY], duty[..., None], own[..., labels.DUTY + 1 :]]
     return inputs * is_inside[:, None], torch.cat(fields, dim=2)

@@ -53,7 +53,12 @@ def side_lit(surface: Surface) -> Shade:
     both_ends = (2 * facing**2 - 1) * reach**3 * surface.each_scene(dice.chance(0.4) * 0.5 * dice.normal())
     line = edge_line(surface) * surface.each_scene(dice.chance(0.45) * (0.35 * dice.normal() - 0.15))
     passed = (surface.varied(0.13 * dice.normal(), 0.06) + relief + both_ends + line).exp()
-    return faded(surface, Shade(passed, glints(surface, 0.5, 2)), 0.5, 0.25)
+    # Over a dark wall, the side that mirrors a wide lamp is far brighter than the ground.
+    cap = inside(
+        reach * facing - surface.varied(dice.uniform(-0.1, 0.65), 0.1), surface.each_scene(dice.spread(0.08, 0.35))
+    )
+    cap = cap * fading * surface.varied(dice.spread(0.3, 4).log(), 0.35).exp() * surface.each_scene(dice.chance(0.55))
+    return faded(surface, Shade(passed, cap + glints(surface, 0.35, 2)), 0.4, 0.3)
 
 
 def highlit(surface: Surface) -> Shade:
@@ -72,7 +77,8 @@ def highlit(surface: Surface) -> Shade:
     opposite = surface.varied(dice.either(0.75, -dice.uniform(0, 0.7), power * dice.uniform(0.2, 0.8)), 0.12)
     line = edge_line(surface) * surface.each_scene(dice.chance(0.4) * (0.15 * dice.normal() - 0.08))
     passed = (surface.varied(0.06 * dice.normal(), 0.04) + line).exp() * (1 + opposite.clamp(min=-0.9) * patch(-1))
-    return faded(surface, Shade(passed, surface.varied(power.log(), 0.3).exp() * patch(1)), 0.3, 0.4)
+    sheen = (1 - along**2 - across**2) * surface.each_scene(dice.chance(0.5) * dice.uniform(0.1, 0.6))
+    return faded(surface, Shade(passed, surface.varied(power.log(), 0.3).exp() * (patch(1) + sheen)), 0.3, 0.4)
 
 
 def mirror(surface: Surface) -> Shade:
@@ -114,7 +120,29 @@ def mirror(surface: Surface) -> Shade:
     sheen = (facing * surface.each_scene(dice.uniform(0, 1.2)) + 0.25 * room).exp() * (0.3 + reach**2)
     added += blaze * surface.each_scene(dice.chance(0.45) * power * dice.uniform(1, 3))
     added += sheen * surface.each_scene(dice.chance(0.6) * power * dice.spread(0.03, 0.3))
-    return faded(surface, Shade(surface.each_scene(dice.uniform(0.4, 1.3)), added + glints(surface, 0.6, 25)), 0, 1)
+    # A lamp of many diodes shows as a ring of dashes, whose ends make the outline ragged.
+    phase = surface.bearing * surface.each_scene(dice.uniform(8, 30).round()) + 1.5 * sparkle
+    fringe = surface.each_scene(dice.chance(0.45) * dice.uniform(0.05, 0.22))
+    dashes = inside(phase.sin() + 0.5 * room, 0.2)
+    added += (
+        (fringe > 0) * (ring(surface, 0.3, 0.6) + ring(surface, 0.72, 0.95) * 3 * dashes) * surface.each_scene(power)
+    )
+    added *= torch.lerp(torch.ones_like(dashes), dashes, (fringe > 0) * inside(reach + fringe - 1, 0.02))
+    added += glints(surface, 0.6, 25) + _lamp_images(surface) * surface.each_scene(power)
+    return faded(surface, Shade(surface.each_scene(dice.uniform(0.4, 1.3)), added), 0, 1)
+
+
+def _lamp_images(surface: Surface) -> Tensor:
+    """Lamps behind a bubble, and lit neighbours, show as beads along its rim, which are no bubbles themselves."""
+    dice, objects, reach = surface.dice, surface.objects, surface.reach
+    light, share, usual_size = torch.zeros_like(reach), dice.chance(0.6) * dice.uniform(0.2, 1), dice.spread(0.04, 0.15)
+    for _ in range(10):
+        distance = surface.each_object(1 - 0.6 * dice.uniform(0, 1, objects) ** 3)
+        square = reach**2 + distance**2 - 2 * reach * distance * towards(surface, dice.angle(), jitter=0.6)
+        size = surface.each_object(usual_size * dice.spread(0.6, 1.6, objects))
+        power = surface.each_object(dice.chance(share, objects) * dice.spread(0.5, 12, objects))
+        light += power * (-0.5 * (square.clamp(min=0) / size**2) ** 1.5).exp()
+    return light
 
 
 def glittering(surface: Surface) -> Shade:
@@ -146,7 +174,7 @@ def glittering(surface: Surface) -> Shade:
     )
     # Grazing rays show what lies behind the bubble, which is dark.
     added *= 1 - surface.each_scene(dice.chance(0.6)) * inside(reach - surface.each_scene(dice.uniform(0.86, 1)), 0.04)
-    return Shade(surface.each_scene(dice.uniform(0.5, 1.3)), added)
+    return Shade(surface.each_scene(dice.uniform(0.5, 1.3)), added + 20 * _lamp_images(surface))
 
 
 def glowing(surface: Surface) -> Shade:

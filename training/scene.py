@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from . import canvas, clutter, dirt, ground, labels, rig
+from . import canvas, clutter, dirt, ground, labels, rig, windows
 from .camera import Camera
 from .canvas import blur, filtered, whole
 from .dice import Dice
@@ -19,6 +19,7 @@ from .surface import Surface, cover, paint
 
 # The cell is drawn as slabs of depth, each with its own defocus.
 LAYERS = 5
+FLAWLESS_CHANCE = 0.13
 
 
 class Scenes(NamedTuple):
@@ -42,14 +43,19 @@ class Depth(NamedTuple):
 
 def render(dice: Dice, lighting: Lighting, flow_kind: FlowKind) -> Scenes:
     """All scenes of a batch share their light and their kind of flow, so batches must be mixed afterwards."""
-    flow, solids = flow_kind(dice, lighting.largest_median), dirt.solids(dice)
+    flow = flow_kind(dice, lighting.largest_median)
+    solids = dirt.solids(dice, 0.2 if lighting.is_in_front else 0.55)
     bubbles, count = flow.bubbles, flow.bubbles.exists.sum(1, keepdim=True)
     widths = bubbles.radius * (-bubbles.stretch / 4).exp() * bubbles.exists
     typical_radius = widths.sort(dim=1, descending=True).values.gather(1, count // 2).clamp(min=2)
     depth = _depth(dice, flow, typical_radius, solids.x.shape[1])
 
-    lamp = ground.lighting(dice)
-    bare = lamp * ground.texture(dice) * ground.etched_window(dice, lighting.etched_chance) * flow.walls
+    # A good rig has an even lamp and a clean window, and its pictures must not come as a surprise.
+    flaws = whole(dice.either(FLAWLESS_CHANCE, dice.spread(0.002, 0.1), 1))
+    lamp = ground.lighting(dice) ** flaws
+    window = windows.etched(dice, lighting.etched_chance) * windows.fogged(dice, lighting.fogged_chance)
+    bare = lamp * (ground.texture(dice, lighting.is_in_front) * window) ** flaws * flow.walls
+    bare = bare * (1 + clutter.ghosts(dice, 0.6 * lighting.dark_field_chance))
     bare = bare * (1 + clutter.stray_light(dice, 0.05 + 0.8 * lighting.dark_field_chance))
     bare = bare * (1 + ground.tool_marks(dice, 0.02 + 0.3 * lighting.dark_field_chance))
     has_shadows = dice.shared.random() < lighting.shadow_chance
@@ -63,12 +69,12 @@ def render(dice: Dice, lighting: Lighting, flow_kind: FlowKind) -> Scenes:
     added = added + paint(solid, layer, LAYERS, shade.added)
     light = _light_through(dice, Shade(passed, added), depth, lamp, behind)
 
-    (fibres, pieces), (hidden, sheen), marks = dirt.fibres(dice), rig.parts(dice), clutter.marks(dice)
+    (fibres, pieces), (hidden, sheen), marks = dirt.fibres(dice), rig.parts(dice), clutter.marks(dice) ** flaws
     camera = Camera(dice, typical_radius, light, lighting.dark_field_chance)
     picture = camera.expose(torch.lerp(light * fibres, lamp * sheen, hidden) * marks)
     empty = camera.expose(torch.lerp(bare, lamp * sheen, hidden) * marks)
     captioned, plate = clutter.caption(dice, picture)
-    sight = Sight(picture, empty, torch.maximum(plate, hidden), camera, lighting.is_in_front)
+    sight = Sight(picture, empty, torch.maximum(plate, hidden), camera, lighting)
     covered = paint(solid, 0 * solid.scene, 1, torch.ones_like(solid.reach))[0].clamp(max=1)
     objects = [
         labels.table(bubbles, Kind.BUBBLE, depth.spread(depth.bubble_layer), sight, covered),

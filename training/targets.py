@@ -45,7 +45,7 @@ def assign(objects: Tensor, side: int) -> Cells:
     x, y, size, duty = objects[..., labels.X], objects[..., labels.Y], size_of(objects), objects[..., labels.DUTY]
     # The frame hides the centre of a cut object, and more so of a long one.
     margin = torch.minimum(torch.minimum(x, side - x), torch.minimum(y, side - y))
-    is_required = (duty > 0) & (margin > size * (objects[..., labels.STRETCH] - 0.6).clamp(0, 1))
+    is_required = (duty > 0) & (size < 0.6 * side) & (margin > size * (objects[..., labels.STRETCH] - 0.6).clamp(0, 1))
     is_fibre = objects[..., labels.KIND] == float(Kind.FIBRE)
     number, heads = torch.arange(objects.shape[1], device=x.device)[:, None], []
     steps = torch.arange(16, device=x.device)

@@ -13,7 +13,9 @@ from .looks import FlowKind, Lighting
 from .loss import WEIGHTS, losses, threshold
 from .muon import Muon
 from .network import Network
-from .pool import Draw, Pool, crops
+from .pool import CROP, SMALL_CROP, Draw, Pool, crops
+
+SMALL_CROP_SHARE = 0.12
 
 
 @dataclass(frozen=True)
@@ -86,10 +88,13 @@ def _stepper(network: Network, rate: Tensor, pool: Pool, draw: Draw, twins: int)
 
 
 def _judge(network: Network, pictures: Tensor, objects: Tensor, draw: Draw, twins: int) -> tuple[Tensor, Tensor]:
-    inputs, objects = crops(pictures, objects, draw)
-    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=inputs.is_cuda, cache_enabled=False):
-        heads = network(inputs)
-    parts = losses(heads, objects, twins)
+    def losses_of(side: int) -> Tensor:
+        inputs, own = crops(pictures, objects, draw, side)
+        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=inputs.is_cuda, cache_enabled=False):
+            heads = network(inputs, is_frozen=side != CROP)
+        return losses(heads, own, twins)
+
+    parts = torch.lerp(losses_of(CROP), losses_of(SMALL_CROP), SMALL_CROP_SHARE)
     return torch.stack([weight * parts[index] for index, weight in enumerate(WEIGHTS.values())]).sum(), parts.detach()
 
 

@@ -60,7 +60,7 @@ def test_the_polygon_of_an_ellipse_has_its_moments_and_no_contour():
 @pytest.mark.parametrize(
     ("lighting", "flow"),
     [(lighting, next(iter(lighting.flows))) for lighting in LIGHTINGS]
-    + [(LIGHTINGS[0], flow) for flow in (flows.on_wall, flows.packed, flows.swarm, flows.slugs)],
+    + [(LIGHTINGS[0], flow) for flow in (flows.on_wall, flows.chains, flows.packed, flows.swarm, flows.slugs)],
     ids=lambda value: getattr(value, "shade", value).__name__,
 )
 def test_every_kind_of_light_and_flow_gives_bubbles_to_find(lighting, flow):
