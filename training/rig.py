@@ -12,7 +12,7 @@ STEPS = 7
 
 def parts(dice: Dice) -> tuple[Tensor, Tensor]:
     """Returns the share of each pixel that the rig hides, and the light that comes from there."""
-    hidden = torch.stack([_nozzle(dice, 0.13), _nozzle(dice, 0.05), _round_opening(dice)]).amax(0)
+    hidden = torch.stack([_nozzle(dice, 0.17), _nozzle(dice, 0.05), _round_opening(dice)]).amax(0)
     sheen = mottle(dice, dice.spread(2, 12), dice.spread(1, 6)) * whole(dice.chance(0.5) * dice.uniform(0, 0.9))
     return blur(hidden, dice.spread(0.3, 2.5)).clamp(0, 1), whole(dice.spread(0.01, 0.25)) * sheen.exp()
 
