@@ -10,6 +10,10 @@ const DARK_RIM: f32 = 0.5;
 /// The largest radius of an image and the farthest that it lies from the centre, as shares of the lens's radius.
 const LAMP: [f32; 2] = [0.75, 0.25];
 const WALL: [f32; 2] = [0.25, 0.85];
+/// On a ground darker than the first, a spot that is brighter than the second throughout is a glint...
+const GLINT_LEVELS: [f32; 2] = [0.3, 0.8];
+/// ...if its radius and its distance from a bubble's centre are within these shares of that bubble's radius.
+const GLINT: [f32; 2] = [0.7, 1.15];
 /// A disc this large and faint is the blur of something far out of focus...
 const MIN_DISC_RADIUS: f32 = 15.0;
 const MAX_DISC_CONTRAST: f32 = 0.04;
@@ -20,10 +24,11 @@ pub fn mark(bubbles: &mut [Bubble], frame_size: [usize; 2]) {
     let lenses: Vec<_> = bubbles.iter().filter(|bubble| is_lens(bubble)).cloned().collect();
     let reaches: Vec<_> = lenses.iter().map(|lens| lens.outline.bounding_radius()).collect();
     let has_true_black = bubbles.iter().any(|one| one.score >= MIN_LENS_SCORE && one.contrast > BOLD_CONTRAST);
+    let mirrors: Vec<_> = bubbles.iter().filter(|bubble| is_mirror(bubble)).map(|one| one.outline.clone()).collect();
     for bubble in bubbles {
         let image = &bubble.outline;
         let mut near = lenses.iter().zip(&reaches).filter(|&(lens, &reach)| lens.outline.distance(image) < reach);
-        if near.any(|(lens, _)| is_image_in(image, lens)) {
+        if near.any(|(lens, _)| is_image_in(image, lens)) || is_glint(bubble, &mirrors) {
             bubble.artefact = Some(Artefact::LensImage);
         } else if is_shading(bubble, frame_size) || (has_true_black && is_blur_disc(bubble)) {
             bubble.artefact = Some(Artefact::Shading);
@@ -49,6 +54,19 @@ fn is_image_in(image: &Shape, lens: &Bubble) -> bool {
     let fits = |[largest, farthest]: [f32; 2]| image.radius() < largest * lens.outline.radius() && distance < farthest;
     // A narrow rim is a weak lens, through which a small bubble behind it still shows.
     fits(LAMP) || (fits(WALL) && is_dark(lens, 5) && is_dark(lens, 6))
+}
+
+/// On a dark ground, a bubble is a mirror in which the lamps show as white spots.
+fn is_mirror(bubble: &Bubble) -> bool {
+    bubble.kind == Kind::Bubble && bubble.score >= MIN_LENS_SCORE && bubble.ground() < GLINT_LEVELS[0]
+}
+
+fn is_glint(bubble: &Bubble, mirrors: &[Shape]) -> bool {
+    let (spot, [largest, farthest]) = (&bubble.outline, GLINT);
+    let lies_on = |mirror: &Shape| {
+        spot.radius() < largest * mirror.radius() && mirror.relative_distance(spot.x(), spot.y()) < farthest
+    };
+    bubble.profile[..5].iter().all(|&ring| ring > GLINT_LEVELS[1]) && mirrors.iter().any(lies_on)
 }
 
 fn is_blur_disc(bubble: &Bubble) -> bool {
@@ -82,5 +100,16 @@ mod tests {
         };
         assert_eq!(marks(0.1, 0.8), [(0.9, None), (0.8, Some(Artefact::LensImage)), (0.8, None)]);
         assert_eq!(marks(0.8, 0.1), [(0.9, None), (0.8, None), (0.8, None)]);
+    }
+
+    #[test]
+    fn a_white_spot_on_a_bubble_in_the_dark_is_a_glint_and_a_small_bubble_there_is_not() {
+        let lit = |x, radius, middle| {
+            let profile = std::array::from_fn(|ring| if ring < 8 { middle } else { 0.05 });
+            Bubble { outline: Shape::circle(x, 100.0, radius), score: 0.8, profile, ..Bubble::default() }
+        };
+        let mut bubbles = [lit(100.0, 30.0, 0.4), lit(125.0, 8.0, 1.0), lit(75.0, 8.0, 0.5), lit(150.0, 8.0, 1.0)];
+        mark(&mut bubbles, [400, 400]);
+        assert_eq!(bubbles.map(|one| one.artefact), [None, Some(Artefact::LensImage), None, None]);
     }
 }

@@ -6,7 +6,7 @@ use super::reconcile::reconcile;
 use super::rim::{MAX_MOVE, Rim};
 use super::stages::Stages;
 use super::trace::{Traced, trace};
-use super::{lens, nms};
+use super::{foam, lens, nms};
 use crate::model::{Bubble, Shape};
 
 /// A contour that departs less from its ellipse is that ellipse: a share of the radius, and pixels.
@@ -14,12 +14,7 @@ const MIN_DEPARTURE_SHARE: f32 = 0.018;
 const MIN_DEPARTURE: f32 = 0.35;
 /// With this much of the fitted ellipse on an edge, the outline is an ellipse whatever the network says.
 const FULL_SUPPORT: f32 = 0.95;
-/// A proposal this large and sure is traced even if the network drew an ellipse...
-const MIN_TRIED_RADIUS: f32 = 7.0;
-const MIN_TRIED_SCORE: f32 = 0.4;
-/// ...and takes the contour if so much more of it lies on an edge than of the ellipse, within these bounds.
-const SUPPORT_GAIN: f32 = 0.3;
-const LEAST_SUPPORT: f32 = 0.65;
+/// With this much of a contour on an edge, it may lie far from the network's.
 const CLEAR_SUPPORT: f32 = 0.92;
 /// A fainter edge is as likely to be a blur disc's, or noise.
 const MIN_CONTRAST: f32 = 0.2;
@@ -44,7 +39,7 @@ pub fn measure(
         let chosen: Vec<_> = free.iter().map(|&index| &proposals[index]).collect();
         let contours = trace(&chosen, frame_size, |lines| stages.sample_lines(lines))?;
         for (index, traced) in free.into_iter().zip(contours) {
-            if is_better(&traced, &proposals[index], &rims[index])
+            if is_better(&traced, &proposals[index])
                 && let Traced { outline: Some(outline), blur, contrast, support } = traced
             {
                 let blur = blur.max(proposals[index].blur);
@@ -52,7 +47,7 @@ pub fn measure(
             }
         }
     }
-    lens::mark_solids(&mut bubbles, proposals);
+    foam::share_walls(&mut bubbles, proposals);
     lens::vouch_for_plain_bubbles(&mut bubbles);
     bubbles.retain(shows_something);
     Ok(nms::without_twins(bubbles))
@@ -64,16 +59,13 @@ fn shows_something(bubble: &Bubble) -> bool {
 }
 
 fn may_be_free(proposal: &Proposal, rim: &Rim) -> bool {
-    let is_worth_trying = proposal.radius >= MIN_TRIED_RADIUS && proposal.score >= MIN_TRIED_SCORE;
-    (has_contour(proposal) || is_worth_trying) && is_sharp(proposal, proposal.blur) && rim.support < FULL_SUPPORT
+    has_contour(proposal) && is_sharp(proposal, proposal.blur) && rim.support < FULL_SUPPORT
 }
 
 /// Whether a traced contour should take the ellipse's place.
-fn is_better(traced: &Traced, proposal: &Proposal, rim: &Rim) -> bool {
+fn is_better(traced: &Traced, proposal: &Proposal) -> bool {
     let Some(outline) = &traced.outline else { return false };
-    let needed = (rim.support + SUPPORT_GAIN).clamp(LEAST_SUPPORT, CLEAR_SUPPORT);
-    (has_contour(proposal) || traced.support >= needed)
-        && traced.contrast > MIN_CONTRAST
+    traced.contrast > MIN_CONTRAST
         && is_sharp(proposal, traced.blur)
         && (traced.support >= CLEAR_SUPPORT || (outline.radius() - proposal.radius).abs() < MAX_MOVE * proposal.radius)
         && departs(departure(outline), outline.radius())

@@ -73,7 +73,7 @@ pub fn weighted_nms(proposals: &[Proposal], frame_size: [usize; 2]) -> Vec<Propo
             continue;
         }
         used[index] = true;
-        let (mut agreeing, mut larger_ones) = (Mean::around(best), Mean::around(best));
+        let mut agreeing = Mean::around(best);
         agreeing.add(best);
         let (reach, long) = (best.radius + 1.0, (best.log_aspect() > LONG).then(|| best.ellipse()));
         for other in grid.near(best.x, best.y, long.map_or(reach, |long| long.axes().0 / 2.0 + 1.0)) {
@@ -93,12 +93,9 @@ pub fn weighted_nms(proposals: &[Proposal], frame_size: [usize; 2]) -> Vec<Propo
             used[other] = overlap > SAME_OVERLAP || is_concentric || gap.max(larger - smaller) < SAME_DISTANCE;
             if overlap > AGREEING_OVERLAP {
                 agreeing.add(proposal);
-            } else if used[other] && proposal.radius > best.radius {
-                larger_ones.add(proposal);
             }
         }
-        // A fine head can take a bubble that is too large for it for a smaller one, and is then outvoted.
-        merged.push(if larger_ones.total > agreeing.total { larger_ones.finish() } else { agreeing.finish() });
+        merged.push(agreeing.finish());
     }
     merged.retain(|proposal| is_in_view(proposal, frame_size));
     merged
@@ -150,8 +147,8 @@ pub fn without_twins(bubbles: Vec<Bubble>) -> Vec<Bubble> {
             let Bubble { outline, score, .. } = &bubbles[other];
             let is_near = outline.distance(&own.outline) < own.outline.bounding_radius() / 2.0;
             (other < index && is_near && outline.overlap(&own.outline) > AGREEING_OVERLAP)
-                || (other < index && is_stray_copy(own, &bubbles[other]))
-                || (*score >= own.score.min(0.5) && is_part_of(&own.outline, outline))
+                || (*score >= own.score.min(0.5)
+                    && (is_stray_copy(own, &bubbles[other]) || is_part_of(&own.outline, outline)))
         };
         let mut others = boxes.locate_all_at_point(own.outline.centre()).map(|other| other.data);
         is_kept[index] = !others.any(|other| other != index && is_kept[other] && gives_way_to(other));
@@ -258,14 +255,6 @@ mod tests {
             [proposal(50.0, 50.0, 20.0, 1.0), proposal(50.9, 50.0, 20.0, 0.5), proposal(52.0, 50.0, 5.0, 0.7)];
         let merged = merged_of(&mut proposals, [100, 100]);
         assert_eq!(merged, [proposal(50.1, 50.0, 20.0, 1.0), proposal(52.0, 50.0, 5.0, 0.7)]);
-    }
-
-    #[test]
-    fn several_larger_proposals_outvote_the_best() {
-        let mut proposals =
-            [(8.0, 0.6), (11.5, 0.55), (11.5, 0.5)].map(|(radius, score)| proposal(50.0, 50.0, radius, score));
-        let merged = merged_of(&mut proposals, [100, 100]);
-        assert!(merged.len() == 1 && (merged[0].radius - 11.5).abs() < 1e-4, "{merged:?}");
     }
 
     #[test]

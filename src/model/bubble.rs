@@ -55,7 +55,7 @@ impl Kind {
 /// Why a candidate is only a trick of the light. The network sees too little of the frame to tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Artefact {
-    /// It is what a larger bubble, being a lens, shows of its surroundings.
+    /// It is what a larger bubble, being a lens and a mirror, shows of its surroundings.
     LensImage,
     /// It is the uneven light of the lamp.
     Shading,

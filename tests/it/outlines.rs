@@ -63,15 +63,60 @@ fn a_slug_in_any_direction_is_one_contour() {
 }
 
 #[test]
-#[ignore = "fails: a thin rim's edge is placed a quarter of a pixel too far in, which is 6% of this volume"]
 fn a_narrow_slug_with_a_thin_rim_has_its_true_volume() {
     assert_is_one_contour(9.0, 120.0, 0.0);
 }
 
 #[test]
-#[ignore = "fails: the network proposes a slug this long three times too wide"]
 fn a_slug_of_fifteen_widths_is_one_contour() {
     assert_is_one_contour(18.0, 520.0, 33.0);
+}
+
+#[test]
+fn a_row_of_bubbles_on_a_clear_ground_is_no_caption() {
+    let row: Vec<_> = (0..8)
+        .map(|index| Figure::sphere([60.0 + 40.0 * index as f32, 30.0], 8.0 + (index % 3) as f32 * 2.5))
+        .collect();
+    assert_eq!(lab_with(&row).run("detect a.png --csv -").table().numbers("x_px").len(), row.len());
+}
+
+#[test]
+fn the_cells_of_a_dry_foam_are_polygons_of_their_true_size() {
+    const APOTHEM: f32 = 18.0;
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut centres = Vec::new();
+    for index in 0..22 * 18 {
+        let (column, row) = ((index % 22) as f32 - 2.0, (index / 22) as f32 - 1.0);
+        let [x, y] = [2.0 * column + row.rem_euclid(2.0), 3_f32.sqrt() * row];
+        centres.push([x, y].map(|place| APOTHEM * place + 8.0 * random.f32()));
+    }
+    // Each pixel's two nearest centres say how far it lies from a film, and whose cell it is.
+    let (mut pixels, mut areas) = (Vec::new(), vec![0.0_f32; centres.len()]);
+    let nearest_two = |[x, y]: [f32; 2]| {
+        let mut near: Vec<_> = centres.iter().map(|[u, v]| (u - x).hypot(v - y)).zip(0..centres.len()).collect();
+        near.select_nth_unstable_by(1, |a, b| a.0.total_cmp(&b.0));
+        [near[0], near[1]]
+    };
+    for index in 0..SIZE[0] * SIZE[1] {
+        let [own, other] = nearest_two([(index % SIZE[0]) as f32 + 0.5, (index / SIZE[0]) as f32 + 0.5]);
+        areas[own.1] += 1.0;
+        pixels.push((210.0 - 50.0 * (-((other.0 - own.0) / 2.5).powi(2)).exp()) as u8 + random.u8(..4));
+    }
+    let lab = Lab::new();
+    lab.save_pixels("a.png", SIZE, pixels);
+    let table = lab.run("detect a.png --csv -").table();
+    let [xs, ys, diameters] = ["x_px", "y_px", "diameter_px"].map(|column| table.numbers(column));
+    let is_inner = |[x, y]: [f32; 2]| (50.0..590.0).contains(&x) && (50.0..430.0).contains(&y);
+    let (mut polygons, mut ratios) = (0, Vec::new());
+    for row in (0..xs.len()).filter(|&row| is_inner([xs[row], ys[row]])) {
+        let area = areas[nearest_two([xs[row], ys[row]])[0].1];
+        ratios.push(diameters[row] / (2.0 * (area / std::f32::consts::PI).sqrt()));
+        polygons += usize::from(table.column("outline")[row] == "contour");
+    }
+    let cells = centres.iter().filter(|&&centre| is_inner(centre)).count();
+    assert!(polygons > cells * 9 / 10, "{polygons} of {cells}");
+    assert_within(ratios.iter().sum::<f32>() / ratios.len() as f32, 1.0, 0.02);
+    assert!(ratios.iter().all(|ratio| (ratio - 1.0).abs() < 0.1), "{ratios:?}");
 }
 
 #[test]

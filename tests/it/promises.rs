@@ -35,7 +35,7 @@ fn full_run(outputs: &str) -> Lab {
     lab.film("b.mkv", 12, |frame| Scene {
         width: 160,
         height: 120,
-        bubbles: vec![[60.0, 100.0 - 6.0 * frame, 14.0 - 0.6 * frame]],
+        bubbles: vec![[60.0, 100.0 - 6.0 * frame, 14.0 - 0.8 * frame]],
     });
     lab.run(&format!("detect a.png b.mkv broken.png {SETTINGS} {outputs}")).says(1, "broken.png");
     lab

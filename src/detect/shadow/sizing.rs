@@ -20,6 +20,8 @@ const POOR_MISFIT: f32 = 0.15;
 const MIN_OPACITY: f32 = 0.65;
 /// A blurred one that is paler still is the blur disc of a far smaller bubble.
 const BLUR_DISC_OPACITY: f32 = 0.35;
+/// A blur disc can have a sharp edge, which is the aperture's. It must then be this pale.
+const SHARP_DISC_OPACITY: f32 = 0.1;
 /// With more blur, in radii, a solid shows no corners, and only a poor fit tells it from a bubble.
 const MAX_SOLID_BLUR: f32 = 0.3;
 /// The misfit at which the fit alone gives half its best score.
@@ -126,7 +128,8 @@ fn is_like_bubble(shadow: &Shadow) -> bool {
 fn resized_if_blur_disc(optics: &Optics, candidate: Bubble) -> Bubble {
     let seen = candidate.outline.radius();
     let opacity = candidate.contrast / optics.contrast(candidate.blur / seen);
-    if opacity >= BLUR_DISC_OPACITY || !is_blurred(seen, candidate.blur) || is_unlike_model(&candidate) {
+    let limit = if is_blurred(seen, candidate.blur) { BLUR_DISC_OPACITY } else { SHARP_DISC_OPACITY };
+    if opacity >= limit || is_unlike_model(&candidate) {
         return candidate;
     }
     let radius = (seen * opacity.sqrt()).max(MIN_RADIUS);
@@ -184,7 +187,7 @@ pub fn combine(
             (None, _) if is_leftover(shadow) => {}
             // A shadow that fits a sharp bubble poorly passes its own error off as blur.
             (Some(sharp), _) if shadow.misfit > POOR_MISFIT && !is_blurred(sharp.outline.radius(), sharp.blur) => {
-                bubbles.push(sharp)
+                bubbles.push(resized_if_blur_disc(&model.optics, sharp))
             }
             (Some(candidate), Some(sized)) => bubbles.push(Bubble { score: sized.score.max(candidate.score), ..sized }),
             (Some(sharp), None) if shadow.opacity >= MIN_OPACITY => bubbles.push(Bubble { blur: shadow.blur, ..sharp }),

@@ -27,6 +27,8 @@ const MIN_SILHOUETTE_SHARPNESS: f32 = 0.6;
 /// The sharpest bubble of a picture in focus has at least this sharpness, and so a small one at most this blur.
 const MIN_SHARPNESS: f32 = 1.0 / 3.0;
 const MAX_SHARP_BLUR: f32 = 4.0;
+/// Below this sharpness, the picture itself must show a sharp edge.
+const CLEAR_SHARPNESS: f32 = 0.4;
 /// In a deep cell, fewer bubbles may all lie far from the focus by chance.
 const MANY_BUBBLES: usize = 30;
 /// A blotch is this much darker than the cells at one of these distances on all four sides.
@@ -62,11 +64,17 @@ pub fn find_defect(job: &Job, bubbles: &[Bubble], field: Option<&[[f32; 2]]>, ri
         lacks_sharp_bubbles(bubbles, rig).then_some(Defect::OutOfFocus)
     } else if view.is_dark(bubbles.is_empty()) {
         Some(Defect::Dark)
-    } else if lacks_sharp_bubbles(bubbles, rig) || (bubbles.is_empty() && view.has_only_blotches()) {
+    } else if lacks_sharp_bubbles(bubbles, rig) || (is_all_soft(bubbles, rig) && view.has_only_blotches()) {
         Some(Defect::OutOfFocus)
     } else {
         None
     }
+}
+
+/// The gaps in a blurred crowd can pass for soft bubbles, so those do not vouch for the focus. Fitted shadows do.
+fn is_all_soft(bubbles: &[Bubble], rig: &Rig) -> bool {
+    bubbles.is_empty()
+        || (rig.optics.is_none() && quantile(bubbles.iter().map(Bubble::sharpness), 0.9) < CLEAR_SHARPNESS)
 }
 
 fn lacks_sharp_bubbles(bubbles: &[Bubble], rig: &Rig) -> bool {

@@ -1,16 +1,14 @@
-//! Moves the network's free contours onto the picture's edges, as an active contour does.
-//!
-//! The engines only sample the picture along the contours' normals, so they share all that is decided here.
+//! An active contour, whose points move along their normals onto the edges that they see.
 
-use bytemuck::{Pod, Zeroable};
+use std::f32::consts::TAU;
+
 use pulp::Scalar;
-use rayon::prelude::*;
 
-use super::cpu::edge::{self, Edge, Samples, Slopes};
-use super::cpu::ring::{self, Guess};
-use super::engine::Failure;
-use super::proposal::Proposal;
-use super::rim::{MIN_STEP, MIN_SUPPORT, SMOOTHING_VARIANCE, STEP_PER_BLUR, WEAKEST_EDGE};
+use super::{Line, Traced};
+use crate::detect::cpu::edge::{self, Edge, Samples};
+use crate::detect::cpu::ring::{self, Guess};
+use crate::detect::proposal::Proposal;
+use crate::detect::rim::{MIN_STEP, MIN_SUPPORT, SMOOTHING_VARIANCE, STEP_PER_BLUR, WEAKEST_EDGE};
 use crate::model::polygon::{self, Point};
 use crate::model::{Ellipse, Shape};
 
@@ -21,14 +19,16 @@ const POINTS: [usize; 2] = [48, 256];
 /// The band must cover the network's error in size and in direction.
 const STEP_PER_EXTENT: f32 = 0.018;
 const STEP_PER_DISTANCE: f32 = 0.008;
-/// In each pass: the share of that first spacing, and how far a point's move is smoothed, as a share of the contour.
-/// The first two, which have no smoothing, only squeeze.
-const PASSES: [[f32; 2]; 8] =
-    [[2.8, 0.0], [2.8, 0.0], [2.0, 0.04], [1.4, 0.03], [0.9, 0.022], [0.5, 0.016], [0.2, 0.01], [0.0, 0.008]];
+/// A slug's second trace is as fine as that of a round bubble of so many times its width.
+const SLUG_SCALE: f32 = 1.5;
+/// The least distance, in points, over which a move is smoothed.
+const MIN_SPREAD: f32 = 0.4;
 /// How far an edge may lie from its neighbours' and still agree, in samples.
 const TOLERANCE: f32 = 1.5;
 /// The weight, as a share of a whole neighbourhood's, that holds a point where few edges are seen.
 const STIFFNESS: f32 = 0.04;
+/// A rim is nearly black below this share of the level outside it.
+const BLACK_RIM: f32 = 0.3;
 /// From this aspect ratio on, a contour is first squeezed, if it overshoots by these shares of its length or its width.
 const LONG: f32 = 1.4;
 const MIN_OVERSHOOTS: [f32; 2] = [0.05, 0.12];
@@ -37,59 +37,68 @@ const MAX_SQUEEZE: f32 = 0.7;
 const TIP_ALIGNMENT: f32 = 0.9;
 /// Surface tension smooths an outline. One that turns inwards by more radians has followed noise, glints or a neighbour.
 const MAX_CONCAVITY: f32 = 0.16;
+/// The same over short stretches, where noise has more say.
+const MAX_RIPPLE: f32 = 1.5;
 
-/// A row of samples across an outline. `kernels/refine.cl` reads the same layout.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Line {
-    pub middle: Point,
-    pub step: [f32; 2],
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// The share of the first spacing of samples. The last pass has none, and samples as finely as the blur allows.
+    pub coarseness: f32,
+    /// How far a point's move is smoothed, as a share of the contour.
+    smoothing: f32,
 }
 
-/// A contour, and what was measured along it.
-pub struct Traced {
-    pub outline: Option<Shape>,
-    pub blur: f32,
-    pub contrast: f32,
-    /// The share of the contour that lies on an edge.
-    pub support: f32,
-}
-
-/// Traces each proposal's contour. `sample` reads the picture along lines.
-pub fn trace(
-    proposals: &[&Proposal],
-    frame_size: [usize; 2],
-    mut sample: impl FnMut(&[Line]) -> Result<Vec<Samples>, Failure>,
-) -> Result<Vec<Traced>, Failure> {
-    let mut contours: Vec<_> = proposals.iter().map(|proposal| Contour::new(proposal)).collect();
-    for (pass, [coarseness, _]) in PASSES.into_iter().enumerate() {
-        let lines: Vec<_> = contours.par_iter_mut().map(|contour| contour.cast(coarseness)).collect();
-        let samples = sample(&lines.concat())?;
-        let mut rest = &samples[..];
-        let shares: Vec<_> = lines.iter().filter_map(|lines| rest.split_off(..lines.len())).collect();
-        contours.par_iter_mut().zip(&lines).zip(shares).for_each(|((contour, lines), samples)| {
-            contour.follow_edges(lines, samples, frame_size, pass);
-        });
+impl Pass {
+    pub const fn new(coarseness: f32, smoothing: f32) -> Self {
+        Self { coarseness, smoothing }
     }
-    Ok(contours.into_par_iter().zip(proposals).map(|(contour, proposal)| contour.finish(proposal)).collect())
 }
 
-struct Contour {
-    points: Vec<Point>,
+#[derive(Clone)]
+pub struct Contour {
+    pub points: Vec<Point>,
+    pub support: f32,
+    /// A slug whose flanks are known has this, and is then traced at that scale.
+    pub half_width: Option<f32>,
     proposed: Ellipse,
     blur: f32,
     contrast: f32,
-    support: f32,
+    frame_size: [usize; 2],
+}
+
+/// The edge that each of a contour's lines found.
+struct Edges {
+    shared: Edge,
+    offsets: Vec<f32>,
+    /// These two hold 1 or 0, and serve as weights.
+    has_edge: Vec<f32>,
+    in_frame: Vec<f32>,
 }
 
 impl Contour {
-    fn new(proposal: &Proposal) -> Self {
-        let proposed = proposal.ellipse();
-        Self { points: proposal.contour(), proposed, blur: proposal.blur, contrast: 0.0, support: 0.0 }
+    pub fn new(proposal: &Proposal, frame_size: [usize; 2]) -> Self {
+        let (points, proposed) = (proposal.contour(), proposal.ellipse());
+        Self { points, support: 0.0, half_width: None, proposed, blur: proposal.blur, contrast: 0.0, frame_size }
+    }
+
+    pub fn is_long(&self) -> bool {
+        let (major, minor) = self.proposed.axes();
+        major >= LONG * minor
+    }
+
+    pub fn is_in_frame(&self, point: Point) -> bool {
+        (0..2).all(|axis| (1.0..self.frame_size[axis] as f32 - 1.0).contains(&point[axis]))
+    }
+
+    /// Whether enough of it lies on an edge, and it is not ragged.
+    pub fn is_traced(&self) -> bool {
+        self.support >= MIN_SUPPORT
+            && concavity(&self.points, 16) < MAX_CONCAVITY
+            && concavity(&self.points, 40) < MAX_RIPPLE
     }
 
     /// Spaces the points evenly, and returns a line along the outward normal of each.
-    fn cast(&mut self, coarseness: f32) -> Vec<Line> {
+    pub fn cast(&self, coarseness: f32) -> Vec<Line> {
         let count = ((polygon::perimeter(&self.points) / SPACING) as usize).clamp(POINTS[0], POINTS[1]);
         let points = polygon::resampled(&self.points, count);
         let ellipse = Shape::from(self.proposed);
@@ -98,36 +107,38 @@ impl Contour {
             let [before, after] = [points.len() - 2, 2].map(|step| points[(index + step) % points.len()]);
             let length = polygon::distance(before, after).max(1e-6);
             let normal = [(after[1] - before[1]) / length, (before[0] - after[0]) / length];
-            let first = STEP_PER_EXTENT * ellipse.extent_along(normal)
-                + STEP_PER_DISTANCE * polygon::distance(points[index], ellipse.centre());
+            let [extent, distance] = match self.half_width {
+                Some(half_width) => [SLUG_SCALE * half_width; 2],
+                None => [ellipse.extent_along(normal), polygon::distance(points[index], ellipse.centre())],
+            };
+            let first = STEP_PER_EXTENT * extent + STEP_PER_DISTANCE * distance;
             let step = (coarseness * first).max(finest);
             Line { middle: points[index], step: normal.map(|term| step * term) }
         };
         (0..points.len()).map(line).collect()
     }
 
-    fn follow_edges(&mut self, lines: &[Line], samples: &[Samples], size: [usize; 2], pass: usize) {
-        let (is_last, [_, smoothing]) = (pass + 1 == PASSES.len(), PASSES[pass]);
-        let is_inside = |line: &Line, steps: f32| {
-            (0..2).all(|axis| (1.0..size[axis] as f32 - 1.0).contains(&(line.middle[axis] + steps * line.step[axis])))
-        };
+    fn edges(&self, lines: &[Line], samples: &[Samples]) -> Edges {
+        let is_inside =
+            |line: &Line, steps: f32| self.is_in_frame([0, 1].map(|axis| line.middle[axis] + steps * line.step[axis]));
         let in_frame: Vec<_> = lines.iter().map(|line| f32::from(is_inside(line, 0.0))).collect();
         let shared = Edge::shared(&edge::slopes(&mean(samples, &in_frame)));
-        let slopes: Vec<Slopes> = samples.iter().map(edge::slopes).collect();
-        let (offsets, strengths): (Vec<_>, Vec<_>) =
-            slopes.iter().map(|slopes| edge::on_line(slopes, shared.polarity)).unzip();
-        // A point may start outside the frame and find its edge inside.
-        let is_seen = |index: usize| {
-            strengths[index] > WEAKEST_EDGE * shared.strength && is_inside(&lines[index], offsets[index])
-        };
-        let has_edge: Vec<_> = (0..lines.len()).map(|index| f32::from(is_seen(index))).collect();
-
-        if smoothing == 0.0 {
-            return self.squeeze(lines, &offsets, &has_edge);
+        let (mut offsets, mut has_edge) = (Vec::with_capacity(lines.len()), Vec::with_capacity(lines.len()));
+        for (line, samples) in lines.iter().zip(samples) {
+            let (offset, strength) = edge::on_line(&edge::slopes(samples), shared.polarity);
+            offsets.push(offset);
+            // A point may start outside the frame and find its edge inside.
+            has_edge.push(f32::from(strength > WEAKEST_EDGE * shared.strength && is_inside(line, offset)));
         }
+        Edges { shared, offsets, has_edge, in_frame }
+    }
+
+    pub fn follow_edges(&mut self, lines: &[Line], samples: &[Samples], pass: Pass) {
+        let Edges { shared, offsets, has_edge, in_frame } = self.edges(lines, samples);
+        let round = |half_width: f32| (TAU * SLUG_SCALE * half_width / polygon::perimeter(&self.points)).min(1.0);
+        let spread = (pass.smoothing * self.half_width.map_or(1.0, round) * lines.len() as f32).max(MIN_SPREAD);
 
         // A neighbour's edge disagrees with those beside it, and so loses its weight.
-        let spread = smoothing * lines.len() as f32;
         let (mut moves, mut weights) = (smoothed(&offsets, &has_edge, 2.0 * spread), has_edge.clone());
         for tolerance in [2.0 * TOLERANCE, TOLERANCE] {
             for index in 0..lines.len() {
@@ -141,12 +152,18 @@ impl Contour {
         let agreeing = weights.iter().filter(|&&weight| weight > 0.25).count();
         self.support = (2.0 * agreeing as f32 / (lines.len() as f32 + in_frame.iter().sum::<f32>())).min(1.0);
         let mut growth = 0.0;
-        if is_last {
+        if pass.coarseness == 0.0 {
             self.blur = step * (shared.width.powi(2) - SMOOTHING_VARIANCE).max(0.1).sqrt();
             self.contrast = contrast(samples, &in_frame, &shared);
             // On a thin rim the steepest point lies outside the true edge.
             let guess = Guess { radius: self.proposed.radius(), edge: 0.0, blur: self.blur };
-            growth = ring::outer_edge(Scalar::new(), &mean(samples, &weights), step, &guess) / step - shared.position;
+            let profile = mean(samples, &weights);
+            growth = ring::outer_edge(Scalar::new(), &profile, step, &guess) / step - shared.position;
+            // A rim that looks nearly black cannot be a much thinner and darker one.
+            let depth = profile.iter().copied().fold(f32::MAX, f32::min) / (profile[shared.outer] + 1e-6);
+            if shared.polarity > 0.0 && depth < BLACK_RIM {
+                growth = growth.max(0.0);
+            }
         }
         let moved = |(line, by): (&Line, f32)| [0, 1].map(|axis| line.middle[axis] + (by + growth) * line.step[axis]);
         self.points = lines.iter().zip(moves).map(moved).collect();
@@ -155,12 +172,10 @@ impl Contour {
     /// Squeezes a long contour whose tips or flanks lie far beyond their edges.
     ///
     /// The lines beside such a tip miss the body, so the points there would never follow.
-    fn squeeze(&mut self, lines: &[Line], offsets: &[f32], has_edge: &[f32]) {
+    pub fn squeeze(&mut self, lines: &[Line], samples: &[Samples]) {
+        let Edges { offsets, has_edge, .. } = self.edges(lines, samples);
         let shape = Shape::from(self.proposed);
         let ((major, minor), (sin, cos)) = (shape.axes(), shape.angle_degrees().to_radians().sin_cos());
-        if major < LONG * minor {
-            return;
-        }
         for (axis, length, least) in [([cos, sin], major, MIN_OVERSHOOTS[0]), ([-sin, cos], minor, MIN_OVERSHOOTS[1])] {
             let along = |[x, y]: Point| x * axis[0] + y * axis[1];
             let overshoot = |side: f32| {
@@ -185,19 +200,18 @@ impl Contour {
     }
 
     /// Returns the traced contour, or the network's where it is ragged or too little of it lies on an edge.
-    fn finish(self, proposal: &Proposal) -> Traced {
-        let Self { points, blur, contrast, support, .. } = self;
-        let is_traced = support >= MIN_SUPPORT && concavity(&points) < MAX_CONCAVITY;
-        let traced = if is_traced { Shape::from_path(&points) } else { None };
+    pub fn finish(self, proposal: &Proposal) -> Traced {
+        let traced = if self.is_traced() { Shape::from_path(&self.points) } else { None };
+        let Self { blur, contrast, support, .. } = self;
         let support = if traced.is_some() { support } else { 0.0 };
         let outline = traced.or_else(|| Shape::from_path(&polygon::resampled(&proposal.contour(), POINTS[0])));
         Traced { outline, blur, contrast, support }
     }
 }
 
-/// Returns the angle through which a contour turns inwards, summed over stretches of a sixteenth of it.
-fn concavity(points: &[Point]) -> f32 {
-    let (count, stride) = (points.len(), points.len() / 16);
+/// Returns the angle through which a contour turns inwards, summed over so many stretches of at least three points.
+fn concavity(points: &[Point], stretches: usize) -> f32 {
+    let (count, stride) = (points.len(), (points.len() / stretches).max(3));
     let mut sum = 0.0;
     for index in 0..count {
         let [a, b, c] = [0, stride, 2 * stride].map(|step| points[(index + step) % count]);
@@ -225,16 +239,18 @@ fn smoothed(values: &[f32], weights: &[f32], spread: f32) -> Vec<f32> {
     let taps: Vec<_> =
         (0..=2 * reach).map(|tap| (-0.5 * (tap.abs_diff(reach) as f32 / spread).powi(2)).exp()).collect();
     let stiffness = STIFFNESS * taps.iter().sum::<f32>();
-    let at = |index: usize| {
-        let (mut sum, mut total) = (0.0, stiffness);
-        for (tap, share) in taps.iter().enumerate() {
-            let other = (index + count + tap - reach) % count;
-            sum += share * weights[other] * values[other];
-            total += share * weights[other];
+    // The row is unrolled beyond both ends, so that each tap is one straight loop.
+    let unrolled = || (0..count).cycle().skip(count - reach % count).take(count + 2 * reach);
+    let (terms, weights): (Vec<_>, Vec<_>) = unrolled().map(|at| (weights[at] * values[at], weights[at])).unzip();
+    let (mut sums, mut totals) = (vec![0.0; count], vec![stiffness; count]);
+    for (tap, share) in taps.iter().enumerate() {
+        for (sums, terms) in [(&mut sums, &terms), (&mut totals, &weights)] {
+            for (sum, term) in sums.iter_mut().zip(&terms[tap..]) {
+                *sum += share * term;
+            }
         }
-        sum / total
-    };
-    (0..count).map(at).collect()
+    }
+    sums.iter().zip(totals).map(|(sum, total)| sum / total).collect()
 }
 
 /// Returns the edge's step over its brighter side, whatever its sign on each line.
