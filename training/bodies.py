@@ -46,7 +46,7 @@ def slug(dice: Dice, half_width: Tensor, length: Tensor) -> Tensor:
     one = torch.ones_like(is_slow)
     nose_drop, nose_y = end(torch.lerp(dice.uniform(0.8, 1.7), one, is_slow), one)
     tail_drop, tail_y = end(
-        torch.lerp(dice.uniform(-0.25, 1.1).clamp(min=0.02), one, is_slow), dice.either(0.7, 1, dice.uniform(0.5, 1))
+        torch.lerp(dice.uniform(-0.5, 1.1).clamp(min=0.02), one, is_slow), dice.either(0.7, 1, dice.uniform(0.5, 1))
     )
     taper = 1 - dice.chance(0.3) * dice.uniform(0, 0.15)
     nose = torch.complex(length[..., None] - nose_drop, nose_y * taper[..., None])

@@ -105,7 +105,7 @@ def caption(dice: Dice, pictures: Tensor) -> tuple[Tensor, Tensor]:
     chosen = glyphs[dice.uniform(0, len(glyphs) - 1e-3, count).long()] * height[..., None, None]
     left, top, pitch = dice.uniform(-20, 250), dice.uniform(30, CANVAS - 30), height * dice.uniform(0.72, 0.95)
     x = (left + pitch * torch.arange(count, device=dice.device))[..., None] + chosen[..., 0]
-    width, exists = height * dice.uniform(0.04, 0.1), dice.chance(0.14)
+    width, exists = height * dice.uniform(0.04, 0.1), dice.chance(0.09)
     text = ink(dice, x, top[..., None] + chosen[..., 1], (exists * height / 50)[..., None].expand_as(x), width)
 
     places = torch.arange(CANVAS, device=dice.device)

@@ -109,18 +109,18 @@ def foam(dice: Dice, largest_median: float) -> Flow:
 def slugs(dice: Dice, largest_median: float) -> Flow:
     """Slugs follow each other along parallel channels, with small round bubbles between them."""
     count, shape = CHANNELS * SLUGS_IN_CHANNEL, (dice.scenes, CHANNELS, SLUGS_IN_CHANNEL)
-    typical, has_walls = dice.spread(2.2, min(largest_median, 50)), dice.chance(0.6)
+    typical, has_walls = dice.spread(2.2, min(largest_median, 50)), dice.chance(0.5)
     half_width = typical * ((1 - has_walls) * 0.15 * dice.normal(count)).exp()
-    aspect = (0.2 + dice.spread(1, 5)) * dice.either(0.5, (24 / typical).clamp(min=1) ** dice.uniform(0, 1), 1)
+    aspect = (0.2 + dice.either(0.3, dice.spread(1, 1.8), dice.spread(1, 5))) * dice.either(0.5, (24 / typical).clamp(min=1) ** dice.uniform(0, 1), 1)
     length = 2 * half_width * (aspect * (dice.spread(0.02, 0.5) * dice.normal(count)).exp()).clamp(min=1)
     length = length.minimum(dice.either(0.85, 260, 600) * dice.uniform(0.7, 1.1, count))
-    spacing = typical * dice.spread(0.4, 14) * dice.uniform(0.6, 1.4, count) + 1.5
+    spacing = typical * dice.spread(0.4, 30) * dice.uniform(0.6, 1.4, count) + 1.5
     tails = (length + spacing).view(shape).cumsum(2) - (length + spacing).view(shape)
     tails = (tails - tails[..., 3:4] - length[:, :1, None] * dice.uniform(0, 1.2, CHANNELS)[..., None]).flatten(1)
-    pitch = typical * dice.spread(3, 14) + dice.chance(0.25) * CANVAS
+    pitch = typical * dice.spread(3, 14) + dice.chance(0.4) * CANVAS
     first = dice.uniform(-70, 70)
     lanes = first + pitch * (torch.arange(CHANNELS, device=dice.device) - CHANNELS // 2)
-    angle = dice.either(0.5, 0.02 * dice.normal(), dice.angle())
+    angle = dice.either(0.7, dice.chance(0.5) * 0.02 * dice.normal(), dice.angle())
     places = torch.complex(tails, lanes.repeat_interleave(SLUGS_IN_CHANNEL, 1))
     corners = (bodies.slug(dice, half_width, length) + places[..., None]) * (1j * angle[..., None]).exp()
 

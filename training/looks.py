@@ -29,7 +29,7 @@ class Lighting(NamedTuple):
 LIGHTINGS = (
     Lighting(
         back_lit,
-        {loose: 17, chains: 5, packed: 3, swarm: 10, slugs: 9, foam: 2},
+        {loose: 17, chains: 5, packed: 3, swarm: 10, slugs: 12, foam: 2},
         0.25,
         0.02,
         etched_chance=0.1,

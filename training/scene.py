@@ -45,6 +45,9 @@ def render(dice: Dice, lighting: Lighting, flow_kind: FlowKind) -> Scenes:
     """All scenes of a batch share their light and their kind of flow, so batches must be mixed afterwards."""
     flow = flow_kind(dice, lighting.largest_median)
     solids = dirt.solids(dice, 0.2 if lighting.is_in_front else 0.55)
+    hidden, sheen = rig.parts(dice)
+    # A particle that clings to a nozzle cannot be told from the nozzle's own tip, so none is drawn there.
+    solids.exists &= canvas.look_up(hidden, *solids.points(1.3)).amax(2) < 0.1
     bubbles, count = flow.bubbles, flow.bubbles.exists.sum(1, keepdim=True)
     widths = bubbles.radius * (-bubbles.stretch / 4).exp() * bubbles.exists
     typical_radius = widths.sort(dim=1, descending=True).values.gather(1, count // 2).clamp(min=2)
@@ -69,7 +72,7 @@ def render(dice: Dice, lighting: Lighting, flow_kind: FlowKind) -> Scenes:
     added = added + paint(solid, layer, LAYERS, shade.added)
     light = _light_through(dice, Shade(passed, added), depth, lamp, behind)
 
-    (fibres, pieces), (hidden, sheen), marks = dirt.fibres(dice), rig.parts(dice), clutter.marks(dice) ** flaws
+    (fibres, pieces), marks = dirt.fibres(dice), clutter.marks(dice) ** flaws
     camera = Camera(dice, typical_radius, light, lighting.dark_field_chance)
     picture = camera.expose(torch.lerp(light * fibres, lamp * sheen, hidden) * marks)
     empty = camera.expose(torch.lerp(bare, lamp * sheen, hidden) * marks)

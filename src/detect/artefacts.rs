@@ -14,6 +14,11 @@ const WALL: [f32; 2] = [0.25, 0.85];
 const GLINT_LEVELS: [f32; 2] = [0.3, 0.8];
 /// ...if its radius and its distance from a bubble's centre are within these shares of that bubble's radius.
 const GLINT: [f32; 2] = [0.7, 1.15];
+/// A spot whose middle is brighter than this is burnt out. It has no rim unless a ring is darker than this share of the ground.
+const BURNT_OUT: f32 = 0.95;
+const RIMLESS: f32 = 0.95;
+/// A brighter ground is lit from behind.
+const BRIGHT_GROUND: f32 = 0.6;
 /// A disc this large and faint is the blur of something far out of focus...
 const MIN_DISC_RADIUS: f32 = 15.0;
 const MAX_DISC_CONTRAST: f32 = 0.04;
@@ -30,7 +35,7 @@ pub fn mark(bubbles: &mut [Bubble], frame_size: [usize; 2]) {
         let mut near = lenses.iter().zip(&reaches).filter(|&(lens, &reach)| lens.outline.distance(image) < reach);
         if near.any(|(lens, _)| is_image_in(image, lens)) || is_glint(bubble, &mirrors) {
             bubble.artefact = Some(Artefact::LensImage);
-        } else if is_shading(bubble, frame_size) || (has_true_black && is_blur_disc(bubble)) {
+        } else if is_shading(bubble, frame_size) || is_caustic(bubble) || (has_true_black && is_blur_disc(bubble)) {
             bubble.artefact = Some(Artefact::Shading);
         }
     }
@@ -69,6 +74,14 @@ fn is_glint(bubble: &Bubble, mirrors: &[Shape]) -> bool {
     bubble.profile[..5].iter().all(|&ring| ring > GLINT_LEVELS[1]) && mirrors.iter().any(lies_on)
 }
 
+/// Whether a candidate is only light that a drop on the window has focused. In back light, a bubble has a dark rim.
+fn is_caustic(bubble: &Bubble) -> bool {
+    let ground = bubble.ground();
+    ground > BRIGHT_GROUND
+        && bubble.profile[..4].iter().all(|&ring| ring > BURNT_OUT)
+        && bubble.profile.iter().all(|&ring| ring > RIMLESS * ground)
+}
+
 fn is_blur_disc(bubble: &Bubble) -> bool {
     let faintest = MAX_DISC_CONTRAST * bubble.ground();
     bubble.outline.radius() > MIN_DISC_RADIUS && bubble.contrast < MAX_DISC_CONTRAST && bubble.range() < faintest
@@ -100,6 +113,17 @@ mod tests {
         };
         assert_eq!(marks(0.1, 0.8), [(0.9, None), (0.8, Some(Artefact::LensImage)), (0.8, None)]);
         assert_eq!(marks(0.8, 0.1), [(0.9, None), (0.8, None), (0.8, None)]);
+    }
+
+    #[test]
+    fn a_white_spot_on_a_bright_ground_is_no_bubble_unless_it_has_a_dark_rim() {
+        let mark_of = |rim: f32, ground: f32| {
+            let profile = std::array::from_fn(|ring| [1.0, rim, ground][ring.saturating_sub(3).div_ceil(4)]);
+            let mut spots = [Bubble { outline: Shape::circle(50.0, 50.0, 5.0), profile, ..Bubble::default() }];
+            mark(&mut spots, [400, 400]);
+            spots[0].artefact
+        };
+        assert_eq!([mark_of(0.9, 0.8), mark_of(0.6, 0.8), mark_of(0.9, 0.2)], [Some(Artefact::Shading), None, None]);
     }
 
     #[test]

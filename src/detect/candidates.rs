@@ -6,7 +6,7 @@ use super::reconcile::reconcile;
 use super::rim::{MAX_MOVE, Rim};
 use super::stages::Stages;
 use super::trace::{Traced, trace};
-use super::{foam, lens, nms};
+use super::{foam, nms};
 use crate::model::{Bubble, Shape};
 
 /// A contour that departs less from its ellipse is that ellipse: a share of the radius, and pixels.
@@ -48,7 +48,6 @@ pub fn measure(
         }
     }
     foam::share_walls(&mut bubbles, proposals);
-    lens::vouch_for_plain_bubbles(&mut bubbles);
     bubbles.retain(shows_something);
     Ok(nms::without_twins(bubbles))
 }

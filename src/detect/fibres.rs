@@ -27,6 +27,12 @@ const END_LENGTH: f32 = 2.0;
 /// A line whose ends both lie within this many pixels of the frame's edge is a wall or a scratch.
 const EDGE_REACH: f32 = 12.0;
 
+/// A candidate on a fibre is a stretch of it if it is less round than this, and at most so many times as wide.
+const MAX_STRETCH_ROUNDNESS: f32 = 0.5;
+const MAX_STRETCH_WIDTH: f32 = 1.6;
+/// A more doubtful fibre takes no candidate in.
+const MIN_WHOLE_SCORE: f32 = 0.5;
+
 type Places = RTree<GeomWithData<Point, usize>>;
 
 /// Returns the fibres that the pieces form. `pieces` must be best first.
@@ -46,6 +52,20 @@ pub fn link(pieces: &[Proposal], frame_size: [usize; 2]) -> Vec<Bubble> {
         fibres.extend(fibre(trimmed(&chain), frame_size));
     }
     fibres
+}
+
+/// Drops each candidate that is only a stretch of a fibre. Where dirt crosses a fibre, a stretch can pass for a bubble.
+pub fn drop_stretches(candidates: &mut Vec<Bubble>) {
+    let sure = candidates.iter().filter(|one| one.kind == Kind::Fibre && one.score >= MIN_WHOLE_SCORE);
+    let fibres: Vec<_> = sure.map(|fibre| fibre.outline.clone()).collect();
+    candidates.retain(|one| one.kind == Kind::Fibre || !fibres.iter().any(|fibre| is_stretch_of(&one.outline, fibre)));
+}
+
+fn is_stretch_of(candidate: &Shape, fibre: &Shape) -> bool {
+    let width = || 2.0 * fibre.area() as f32 / polygon::perimeter(&fibre.corners());
+    candidate.roundness() < MAX_STRETCH_ROUNDNESS
+        && fibre.contains(candidate.centre())
+        && candidate.axes().1 < MAX_STRETCH_WIDTH * width()
 }
 
 fn place(piece: &Proposal) -> Point {
@@ -163,5 +183,14 @@ mod tests {
             .collect();
         let areas: Vec<_> = link(&all, [200, 200]).iter().map(|fibre| fibre.outline.area().round()).collect();
         assert_eq!(areas, [300.0, 228.0]);
+    }
+
+    #[test]
+    fn a_sliver_along_a_fibre_is_part_of_it_and_a_bubble_that_clings_to_it_is_not() {
+        let fibres = link(&pieces([50.0, 100.0], 0.0, 13).collect::<Vec<_>>(), [200, 200]);
+        let sliver = |y: f32| Shape::from_path(&[[80.0, y - 1.5], [95.0, y - 1.5], [95.0, y + 1.5], [80.0, y + 1.5]]);
+        assert!(is_stretch_of(&sliver(100.0).unwrap(), &fibres[0].outline));
+        assert!(!is_stretch_of(&sliver(106.0).unwrap(), &fibres[0].outline));
+        assert!(!is_stretch_of(&Shape::circle(90.0, 100.0, 2.0), &fibres[0].outline));
     }
 }

@@ -12,7 +12,6 @@ mod fibres;
 mod flat_field;
 mod foam;
 mod illumination;
-mod lens;
 mod model;
 mod network;
 mod nms;
@@ -46,7 +45,7 @@ pub use survey::{field_of_view, find_defect, is_dark_field, is_in_field, outline
 
 /// Names the detector: the start of the built-in model's SHA-256, and the version of all that follows the network.
 /// `tests/identity.rs` fails when the model or a result changes and this does not.
-pub const DETECTOR_ID: &str = "dffc3b9c267e-r7";
+pub const DETECTOR_ID: &str = "fc178309e5e0-r8";
 
 /// Whether two detectors have the same network, and so give the same scores.
 pub fn has_same_network(id: &str, other: &str) -> bool {

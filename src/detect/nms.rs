@@ -3,8 +3,8 @@
 //! Invariant: the output is sorted by score, then position, so the order in which threads or
 //! work-items appended their proposals never changes a bubble's number.
 
-use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
 
 use super::proposal::{HEAD_OUTPUTS, Proposal};
 use super::rim::MIN_SUPPORT;
@@ -27,11 +27,14 @@ const CONCENTRIC_RADIUS: f32 = 0.4;
 const LONG: f32 = 0.4;
 /// A candidate is a part of a contour, such as a slug's nose, if this share of it lies inside...
 const PART_SHARE: f64 = 0.8;
-/// ...and it spans this share of the contour's width.
+/// ...and it spans this share of the contour's width, or is as slender as a stretch of its rim.
 const PART_WIDTH: f32 = 0.55;
 /// A contour with this support is the object itself. A stray copy of it has at least this share of its area, or the reverse.
 const TRACED_SUPPORT: f32 = 0.85;
 const COPY_AREA: f64 = 0.3;
+/// An outline that is less round than this is a slug's. Slugs fill their channels, so two share no more than this of their area.
+const SLUG_ROUNDNESS: f32 = 0.3;
+const SLUG_OVERLAP: f64 = 0.2;
 
 /// Whether the proposal reaches into the frame. One from a canvas's margin can lie wholly outside it.
 fn is_in_view(proposal: &Proposal, [width, height]: [usize; 2]) -> bool {
@@ -150,7 +153,10 @@ pub fn without_twins(bubbles: Vec<Bubble>) -> Vec<Bubble> {
                 || (*score >= own.score.min(0.5)
                     && (is_stray_copy(own, &bubbles[other]) || is_part_of(&own.outline, outline)))
         };
-        let mut others = boxes.locate_all_at_point(own.outline.centre()).map(|other| other.data);
+        // A stray copy of a slug can lie beside its axis.
+        let reach = if own.outline.roundness() < SLUG_ROUNDNESS { own.outline.axes().1 / 2.0 } else { 0.0 };
+        let [least, most] = [-reach, reach].map(|reach| own.outline.centre().map(|place| place + reach));
+        let mut others = boxes.locate_in_envelope_intersecting(AABB::from_corners(least, most)).map(|other| other.data);
         is_kept[index] = !others.any(|other| other != index && is_kept[other] && gives_way_to(other));
     }
     bubbles.into_iter().zip(is_kept).filter(|&(_, is_kept)| is_kept).map(|(bubble, _)| bubble).collect()
@@ -160,17 +166,20 @@ pub fn without_twins(bubbles: Vec<Bubble>) -> Vec<Bubble> {
 fn is_stray_copy(own: &Bubble, traced: &Bubble) -> bool {
     let (smaller, larger) =
         (own.outline.area().min(traced.outline.area()), own.outline.area().max(traced.outline.area()));
-    own.support < MIN_SUPPORT
+    let are_slugs = own.outline.roundness().max(traced.outline.roundness()) < SLUG_ROUNDNESS;
+    let (most_support, least_shared) =
+        if are_slugs { (TRACED_SUPPORT, SLUG_OVERLAP) } else { (MIN_SUPPORT, f64::from(AGREEING_OVERLAP)) };
+    own.support < most_support
         && traced.outline.is_contour()
         && traced.support > TRACED_SUPPORT
         && smaller > COPY_AREA * larger
-        && traced.outline.shared_area(&own.outline) > f64::from(AGREEING_OVERLAP) * smaller
+        && traced.outline.shared_area(&own.outline) > least_shared * smaller
 }
 
 fn is_part_of(part: &Shape, whole: &Shape) -> bool {
     whole.is_contour()
         && part.area() < f64::from(AGREEING_OVERLAP) * whole.area()
-        && part.axes().1 > PART_WIDTH * whole.axes().1
+        && (part.axes().1 > PART_WIDTH * whole.axes().1 || part.roundness() < SLUG_ROUNDNESS)
         && whole.shared_area(part) > PART_SHARE * part.area()
 }
 

@@ -21,8 +21,6 @@ parameters! {
     SIZE_POWER: f32 = 0.4;
 }
 
-/// Above this logit a proposal is a solid. It leans towards bubbles, since a lost bubble costs gas.
-const SOLID_LOGIT: f32 = 0.4;
 /// The number of points of a contour for each spoke.
 const POINTS_PER_SPOKE: usize = 8;
 
@@ -55,7 +53,7 @@ impl Proposal {
     pub fn kind(&self) -> Kind {
         if self.fibre_logit > 0.0 {
             Kind::Fibre
-        } else if self.solid_logit > SOLID_LOGIT {
+        } else if self.solid_logit > 0.0 {
             Kind::Solid
         } else {
             Kind::Bubble

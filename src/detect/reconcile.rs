@@ -8,8 +8,10 @@ use crate::model::{Bubble, Ellipse};
 /// that grows with the rim's support. On a small bubble it easily settles on a highlight or an inner edge.
 const LEEWAY: f32 = 0.2;
 const LEEWAY_SHARES: [f32; 2] = [0.02, 0.12];
-/// A whole rim that lies farther out is no highlight, so it has this much more.
-const OUTWARD_LEEWAY: f32 = 2.0;
+/// A whole rim that lies farther out, or is dark against its ground, is no highlight, so it has this much more.
+const OUTER_RIM_LEEWAY: f32 = 2.0;
+/// A dark rim has less than this share of its ground's level.
+const DARK_RIM: f32 = 0.4;
 const FIRM_SUPPORT: f32 = MIN_SUPPORT + 0.2;
 /// From this radius on, edges lie far enough apart for the fit to tell them, and the leeway grows faster.
 const SMALL_RADIUS: f32 = 12.0;
@@ -22,7 +24,8 @@ pub fn reconcile(proposal: &Proposal, rim: &Rim) -> Bubble {
         + proposal.radius * (least + firmness * (most - least))
         + most * (proposal.radius - SMALL_RADIUS).max(0.0);
     let growth = rim.outline.radius() - proposal.radius;
-    let leeway = if growth > 0.0 { leeway * (1.0 + OUTWARD_LEEWAY * firmness.powi(2)) } else { leeway };
+    let is_outer_rim = growth > 0.0 || rim.profile[6] < DARK_RIM * rim.bubble(proposal.score).ground();
+    let leeway = if is_outer_rim { leeway * (1.0 + OUTER_RIM_LEEWAY * firmness.powi(2)) } else { leeway };
     let trust = 1.0 / (1.0 + (growth / leeway).powi(4));
     let [proposed, fitted]: [[f32; 5]; 2] = bytemuck::cast([proposal.ellipse(), rim.outline]);
     let terms: [f32; 5] = std::array::from_fn(|term| proposed[term] + trust * (fitted[term] - proposed[term]));

@@ -94,6 +94,7 @@ pub fn finish(stages: &mut impl Stages, started: Started) -> Result<Detection, F
             shadow::measure(&mut *stages.shadows(model)?, model, size, &bubbles, &job.progress)
         })?;
     }
+    fibres::drop_stretches(&mut bubbles);
     if let Some(flat_field) = &job.flat_field {
         flat_field.mark_dirt(&mut bubbles);
     }

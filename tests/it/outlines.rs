@@ -73,6 +73,18 @@ fn a_slug_of_fifteen_widths_is_one_contour() {
 }
 
 #[test]
+fn a_cap_whose_dome_the_frame_just_cuts_is_not_counted() {
+    let whole = Figure::bullet([320.0, 240.0, -90.0], 90.0, 0.0);
+    let lab = lab_with(&[whole]);
+    let picture = image::open(lab.path("a.png")).unwrap().into_luma8();
+    let top = (0..).find(|&y| picture.get_pixel(320, y).0[0] < 100).unwrap();
+    for cut in [2, 6, 12] {
+        image::imageops::crop_imm(&picture, 0, top + cut, 640, 250).to_image().save(lab.path("cut.png")).unwrap();
+        assert_eq!(lab.run("detect cut.png --csv -").table().column("touches_edge"), ["1"], "cut by {cut}");
+    }
+}
+
+#[test]
 fn a_row_of_bubbles_on_a_clear_ground_is_no_caption() {
     let row: Vec<_> = (0..8)
         .map(|index| Figure::sphere([60.0 + 40.0 * index as f32, 30.0], 8.0 + (index % 3) as f32 * 2.5))

@@ -21,12 +21,16 @@ const STEP_PER_EXTENT: f32 = 0.018;
 const STEP_PER_DISTANCE: f32 = 0.008;
 /// A slug's second trace is as fine as that of a round bubble of so many times its width.
 const SLUG_SCALE: f32 = 1.5;
+/// A slug's dark rim is about this many times as wide as half of its bright core.
+const RIM_PER_CORE: f32 = 0.5;
 /// The least distance, in points, over which a move is smoothed.
 const MIN_SPREAD: f32 = 0.4;
 /// How far an edge may lie from its neighbours' and still agree, in samples.
 const TOLERANCE: f32 = 1.5;
 /// The weight, as a share of a whole neighbourhood's, that holds a point where few edges are seen.
 const STIFFNESS: f32 = 0.04;
+/// A contour that the frame cuts is led so many pixels beyond the last that can be seen.
+const OVERHANG: f32 = 3.0;
 /// A rim is nearly black below this share of the level outside it.
 const BLACK_RIM: f32 = 0.3;
 /// From this aspect ratio on, a contour is first squeezed, if it overshoots by these shares of its length or its width.
@@ -60,6 +64,8 @@ pub struct Contour {
     pub support: f32,
     /// A slug whose flanks are known has this, and is then traced at that scale.
     pub half_width: Option<f32>,
+    /// Whether it is brighter just inside than just outside.
+    pub is_bright: bool,
     proposed: Ellipse,
     blur: f32,
     contrast: f32,
@@ -78,7 +84,16 @@ struct Edges {
 impl Contour {
     pub fn new(proposal: &Proposal, frame_size: [usize; 2]) -> Self {
         let (points, proposed) = (proposal.contour(), proposal.ellipse());
-        Self { points, support: 0.0, half_width: None, proposed, blur: proposal.blur, contrast: 0.0, frame_size }
+        Self {
+            points,
+            support: 0.0,
+            half_width: None,
+            is_bright: false,
+            proposed,
+            blur: proposal.blur,
+            contrast: 0.0,
+            frame_size,
+        }
     }
 
     pub fn is_long(&self) -> bool {
@@ -95,6 +110,17 @@ impl Contour {
         self.support >= MIN_SUPPORT
             && concavity(&self.points, 16) < MAX_CONCAVITY
             && concavity(&self.points, 40) < MAX_RIPPLE
+    }
+
+    /// Returns where a slug's outer edge would lie, if this contour may be only its bright core.
+    pub fn around_core(&self) -> Option<Self> {
+        let half_width = self.half_width.filter(|_| self.is_bright)?;
+        let widened = |Line { middle, step }: Line| {
+            let steps = RIM_PER_CORE * half_width / step[0].hypot(step[1]).max(1e-6);
+            [0, 1].map(|axis| middle[axis] + steps * step[axis])
+        };
+        let points = self.cast(0.0).into_iter().map(widened).collect();
+        Some(Self { points, half_width: Some((1.0 + RIM_PER_CORE) * half_width), ..*self })
     }
 
     /// Spaces the points evenly, and returns a line along the outward normal of each.
@@ -122,13 +148,20 @@ impl Contour {
         let is_inside =
             |line: &Line, steps: f32| self.is_in_frame([0, 1].map(|axis| line.middle[axis] + steps * line.step[axis]));
         let in_frame: Vec<_> = lines.iter().map(|line| f32::from(is_inside(line, 0.0))).collect();
-        let shared = Edge::shared(&edge::slopes(&mean(samples, &in_frame)));
+        let profile = mean(samples, &in_frame);
+        let shared = Edge::shared(&edge::slopes(&profile));
+        let is_rim = |level: f32| (level - profile[shared.inner]).abs() < (level - profile[shared.outer]).abs();
         let (mut offsets, mut has_edge) = (Vec::with_capacity(lines.len()), Vec::with_capacity(lines.len()));
         for (line, samples) in lines.iter().zip(samples) {
             let (offset, strength) = edge::on_line(&edge::slopes(samples), shared.polarity);
-            offsets.push(offset);
             // A point may start outside the frame and find its edge inside.
-            has_edge.push(f32::from(strength > WEAKEST_EDGE * shared.strength && is_inside(line, offset)));
+            let is_found = strength > WEAKEST_EDGE * shared.strength && is_inside(line, offset);
+            // Where the rim runs on to the frame's edge, the frame cuts the bubble, and the point belongs beyond it.
+            let beyond = &samples[samples.len() / 2..];
+            let is_cut = !is_found && is_inside(line, 0.0) && beyond.iter().all(|&level| is_rim(level));
+            let exit = (0..beyond.len()).map(|steps| steps as f32).find(|&steps| is_cut && !is_inside(line, steps));
+            offsets.push(exit.map_or(offset, |exit| exit + OVERHANG / line.step[0].hypot(line.step[1])));
+            has_edge.push(f32::from(is_found || exit.is_some()));
         }
         Edges { shared, offsets, has_edge, in_frame }
     }
@@ -154,6 +187,7 @@ impl Contour {
         let mut growth = 0.0;
         if pass.coarseness == 0.0 {
             self.blur = step * (shared.width.powi(2) - SMOOTHING_VARIANCE).max(0.1).sqrt();
+            self.is_bright = shared.polarity < 0.0;
             self.contrast = contrast(samples, &in_frame, &shared);
             // On a thin rim the steepest point lies outside the true edge.
             let guess = Guess { radius: self.proposed.radius(), edge: 0.0, blur: self.blur };

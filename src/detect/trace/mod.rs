@@ -68,6 +68,7 @@ pub fn trace(
     }
     follow_edges(&mut contours, &mut sample)?;
     retrace_slugs(&mut contours, &mut sample)?;
+    leave_cores(&mut contours, &mut sample)?;
     Ok(contours.into_par_iter().zip(proposals).map(|(contour, proposal)| contour.finish(proposal)).collect())
 }
 
@@ -88,6 +89,19 @@ fn retrace_slugs(contours: &mut [Contour], sample: &mut impl Sampler) -> Result<
     follow_edges(&mut again, sample)?;
     for (index, contour) in indices.into_iter().zip(again) {
         if contour.is_traced() && contour.support > contours[index].support - MAX_SUPPORT_LOSS {
+            contours[index] = contour;
+        }
+    }
+    Ok(())
+}
+
+/// A back-lit slug has a bright core within a dark rim. A trace that has settled on the core moves to the rim's outer edge.
+fn leave_cores(contours: &mut [Contour], sample: &mut impl Sampler) -> Result<(), Failure> {
+    let (indices, mut wider): (Vec<_>, Vec<_>) =
+        contours.iter().enumerate().filter_map(|(index, contour)| Some((index, contour.around_core()?))).unzip();
+    follow_edges(&mut wider, sample)?;
+    for (index, contour) in indices.into_iter().zip(wider) {
+        if contour.is_traced() && !contour.is_bright && contour.support > contours[index].support - MAX_SUPPORT_LOSS {
             contours[index] = contour;
         }
     }
