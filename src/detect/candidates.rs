@@ -3,11 +3,11 @@
 use super::engine::Failure;
 use super::proposal::Proposal;
 use super::reconcile::reconcile;
-use super::rim::{MAX_MOVE, Rim};
+use super::rim::{MAX_MOVE, MIN_SUPPORT, Rim};
 use super::stages::Stages;
 use super::trace::{Traced, trace};
 use super::{foam, nms};
-use crate::model::{Bubble, Shape};
+use crate::model::{Artefact, Bubble, Kind, Shape};
 
 /// A contour that departs less from its ellipse is that ellipse: a share of the radius, and pixels.
 const MIN_DEPARTURE_SHARE: f32 = 0.018;
@@ -25,6 +25,11 @@ const MAX_BLUR_SHARE: f32 = 0.13;
 const FLAT: f32 = 1e-5;
 const DOUBTFUL_SCORE: f32 = 0.3;
 const DOUBTFUL_SUPPORT: f32 = 0.25;
+/// A long slug is less round than this. If it is traced all round with this support and contrast, it has at least this score.
+const LONG_SLUG_ROUNDNESS: f32 = 0.16;
+const WHOLE_SUPPORT: f32 = 0.98;
+const BOLD_CONTRAST: f32 = 0.5;
+const TRACED_SCORE: f32 = 0.7;
 
 /// Measures the proposals, whose rims have been fitted. It takes and returns them in the order of the network's scores.
 pub fn measure(
@@ -44,12 +49,25 @@ pub fn measure(
             {
                 let blur = blur.max(proposals[index].blur);
                 bubbles[index] = Bubble { outline, blur, contrast, support, ..bubbles[index] };
+                judge_long_slug(&mut bubbles[index]);
             }
         }
     }
     foam::share_walls(&mut bubbles, proposals);
     bubbles.retain(shows_something);
     Ok(nms::without_twins(bubbles))
+}
+
+/// The network sees a long slug only in a shrunk copy, in which it is a line. So the trace decides whether it is one.
+fn judge_long_slug(bubble: &mut Bubble) {
+    if bubble.kind != Kind::Bubble || bubble.outline.roundness() > LONG_SLUG_ROUNDNESS {
+        return;
+    }
+    if bubble.support < MIN_SUPPORT {
+        bubble.artefact = Some(Artefact::Rimless);
+    } else if bubble.support >= WHOLE_SUPPORT && bubble.contrast >= BOLD_CONTRAST {
+        bubble.score = bubble.score.max(TRACED_SCORE);
+    }
 }
 
 /// The network also proposes, weakly, where only the frame's edge or a ring of neighbours suggests an outline.

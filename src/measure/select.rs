@@ -73,6 +73,7 @@ impl Verdict {
                 "Left out: an image inside a larger bubble".into()
             }
             Self::Excluded(Exclusion::Artefact(Artefact::Shading)) => "Left out: uneven light".into(),
+            Self::Excluded(Exclusion::Artefact(Artefact::Rimless)) => "Left out: no rim runs along it".into(),
             Self::Deleted => "Deleted by hand".into(),
         }
     }

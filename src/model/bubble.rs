@@ -59,6 +59,8 @@ pub enum Artefact {
     LensImage,
     /// It is the uneven light of the lamp.
     Shading,
+    /// It is slender, and no rim runs along it. The network mistakes the oil between two slugs for a third.
+    Rimless,
 }
 
 /// What a candidate's outline was measured from.

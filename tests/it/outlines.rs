@@ -73,6 +73,16 @@ fn a_slug_of_fifteen_widths_is_one_contour() {
 }
 
 #[test]
+fn the_oil_between_long_slugs_is_no_slug() {
+    let slugs = [90.0, 240.0, 390.0].map(|y| Figure::bullet([310.0, y, 0.0], 25.0, 475.0));
+    let table = lab_with(&slugs).run("detect a.png --csv -").table();
+    assert_eq!(table.column("outline"), ["contour"; 3]);
+    for slug in &slugs {
+        assert_within(table.numbers("volume_px3")[row_of(&table, slug)], slug.volume.unwrap(), 0.04);
+    }
+}
+
+#[test]
 fn a_cap_whose_dome_the_frame_just_cuts_is_not_counted() {
     let whole = Figure::bullet([320.0, 240.0, -90.0], 90.0, 0.0);
     let lab = lab_with(&[whole]);

@@ -7,7 +7,8 @@ use crate::model::{Artefact, Bubble, Ellipse, Kind, MAX_CORNERS, PROFILE_LEN, Sh
 const HEAD: usize = 14 + PROFILE_LEN;
 /// A kind or an artefact is stored as its place here.
 const KINDS: [Kind; 3] = [Kind::Bubble, Kind::Solid, Kind::Fibre];
-const ARTEFACTS: [Option<Artefact>; 3] = [None, Some(Artefact::LensImage), Some(Artefact::Shading)];
+const ARTEFACTS: [Option<Artefact>; 4] =
+    [None, Some(Artefact::LensImage), Some(Artefact::Shading), Some(Artefact::Rimless)];
 
 fn write(bubble: &Bubble, numbers: &mut Vec<f32>) {
     let Bubble { ref outline, kind, score, blur, contrast, support, profile, sizing, is_in_blank, artefact } = *bubble;
