@@ -13,11 +13,13 @@ use super::dialogs::Purpose;
 use super::notices::Notice;
 use super::panels::Modal;
 use super::preferences::Preferences;
+use super::release::ReleaseTab;
 use super::results::ResultsTab;
 use super::session::{SessionAction, SessionId};
 use super::settings::SettingsTab;
 use crate::detect::EngineChoice;
 use crate::model::{Code, Problem, Shape};
+use crate::report::Trends;
 use crate::store::{Edit, RecipeEdit, Study, StudyFile};
 
 /// Work on files, for another thread. Its actions are carried out when it is done, and its problem is shown.
@@ -55,6 +57,12 @@ pub enum ViewAction {
     WithdrawNotices(Code),
     ShowSettings(SettingsTab),
     ShowResults(ResultsTab),
+    ShowRelease(ReleaseTab),
+    ToggleRelease,
+    HideRelease,
+    ShowTrends(Box<Trends>, PathBuf),
+    /// Calibrates on this photo, with what was typed of its target.
+    CalibrateOn(PathBuf),
     ToggleResults,
     ToggleOutlines,
     ToggleLeftOut,

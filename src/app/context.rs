@@ -44,6 +44,7 @@ pub struct ViewState {
     pub shows_left_out: bool,
     pub shows_numbers: bool,
     pub shows_results: bool,
+    pub shows_release: bool,
     pub magnification: f32,
     pub canvas_area: Rect,
     /// The pointer's place in the picture.

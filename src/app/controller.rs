@@ -11,11 +11,12 @@ use super::background::Background;
 use super::closing::{PendingClose, Question, Reply};
 use super::commands::Command;
 use super::context::{Devices, PanelContext, Services, ViewState, waker};
+use super::dialogs::Purpose;
 use super::files;
 use super::jobs::Jobs;
 use super::notices::Notice;
 use super::preferences::Preferences;
-use super::session::{Session, SessionAction};
+use super::session::{Overview, Session, SessionAction};
 use crate::detect::{EngineChoice, Fallback};
 use crate::pipeline::Analyser;
 use crate::source;
@@ -81,7 +82,7 @@ impl Controller {
     }
 
     pub fn is_asking(&self) -> bool {
-        self.question.is_some()
+        self.question.is_some() || self.session.workspace.document.wants_reason()
     }
 
     pub fn next_action(&self) -> Option<Action> {
@@ -96,10 +97,15 @@ impl Controller {
     pub fn apply(&mut self, action: Action, view: ViewState) -> Option<ViewAction> {
         match action {
             Action::View(action) => return Some(action),
+            // What is saved or exported must be in the audit trail.
+            Action::Command(Command::Save | Command::Export | Command::Choose(Purpose::SaveStudy))
+            | Action::Save(_)
+                if !self.session.settle_audit_trail() => {}
             Action::Command(command) => self.context(view).carry_out(command),
             Action::Session(action) => {
                 if matches!(&action, SessionAction::AddSamples(listed) if !listed.is_empty()) {
                     self.background.resume();
+                    self.send(ViewAction::HideRelease);
                 }
                 self.session.apply(action, &self.services);
             }
@@ -143,6 +149,7 @@ impl Controller {
 
     /// Takes in what other threads have done, and gives them what is to do next.
     pub fn update(&mut self) {
+        self.session.workspace.document.user.clone_from(&self.preferences.user);
         self.session.update(&self.services, self.background.is_busy());
         self.background.update(&mut self.session.workspace, &self.services);
 
@@ -184,18 +191,20 @@ impl Controller {
             source::use_ffmpeg_at(Some(place));
             self.session.workspace.retry_failures();
         }
+        self.session.workspace.document.user.clone_from(&preferences.user);
         self.preferences = preferences;
     }
 
     fn save(&mut self, file: StudyFile) {
         let session = self.session.id;
-        let study = self.session.workspace.study().clone();
+        self.session.workspace.document.begin_trail();
+        let (study, overview) = (self.session.workspace.study().clone(), self.session.known_overview());
         // What was read from this very file before the save is outdated by it.
         let pending_close = self.after_choosing.take().filter(|pending| !pending.opens(&file.path));
 
         let folder = self.services.data_folder.clone();
         self.send(Action::write("Saving the study", move || {
-            file.save(&study)?;
+            file.save(&study, Overview::figures_to_save(&study, overview.as_deref()).as_deref())?;
             let notice = Notice::success(format!("Saved {}", file.path.display()));
             let mut actions = vec![
                 notice.into(),
@@ -252,6 +261,9 @@ impl Controller {
     }
 
     fn replace_session(&mut self, session: Session) {
+        if session.workspace.samples().is_empty() {
+            self.send(ViewAction::HideRelease);
+        }
         let recovery = std::mem::replace(&mut self.session, session).workspace.recovery;
         self.background.cancel_analyses(|_| true);
         self.background.resume();

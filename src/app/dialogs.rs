@@ -30,6 +30,12 @@ pub enum Purpose {
     SaveMisses,
     Watch,
     Verify,
+    OpenTree,
+    OpenMethod,
+    OpenCalibration,
+    Target,
+    Logo,
+    Trends,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +65,12 @@ impl Purpose {
             Self::ExportFolder => ("Export to a folder", Wanted::Folders),
             Self::SaveMisses => ("Save the picture of the misses", Wanted::New("png")),
             Self::Watch => ("Choose the folder that the camera writes to", Wanted::Folders),
+            Self::OpenTree => ("Open a folder of oils and their replicates", Wanted::Folders),
+            Self::OpenMethod => ("Use a method", Wanted::Existing(&["toml"])),
+            Self::OpenCalibration => ("Take the calibration of a file or a method", Wanted::Existing(&["toml"])),
+            Self::Target => ("Choose the photo of the target", Wanted::Picture),
+            Self::Logo => ("Choose the lab's logo", Wanted::Existing(&["png", "jpg", "jpeg", "PNG", "JPG"])),
+            Self::Trends => ("Choose the folder of studies", Wanted::Folders),
             Self::Verify => ("Verify a study or a JSON result", Wanted::Existing(&[STUDY_EXTENSION, "json"])),
         }
     }

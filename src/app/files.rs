@@ -13,18 +13,21 @@ use super::dialogs::Purpose;
 use super::examples::EXAMPLES;
 use super::exports::save_misses;
 use super::notices::Notice;
-use super::preferences::Preferences;
+use super::preferences::{self, Preferences};
+use super::release::TrendPanel;
 use super::session::SessionAction;
 use crate::detect::DETECTOR_ID;
-use crate::export::MISSES_ENDING;
+use crate::export::{MISSES_ENDING, read_logo};
 use crate::model::{Code, Problem};
-use crate::source::{self, Kind, STUDY_EXTENSION};
-use crate::store::{self, InputFault, RecipeEdit, Recovery, SampleEdit, StudyFile};
+use crate::source::{self, Expansion, Kind, STUDY_EXTENSION};
+use crate::store::{self, Edit, InputFault, RecipeEdit, RecipeFile, Recovery, SampleEdit, StudyFile};
 
 pub fn ask_for_path(cx: &PanelContext, purpose: Purpose) {
     let known = cx.workspace.current().map(|sample| &sample.path).or(cx.preferences.recent.first());
     let sample = known.map_or(Path::new(""), PathBuf::as_path);
-    let folder = sample.parent().unwrap_or(sample);
+    let study = cx.workspace.study();
+    // A tree's study belongs beside its oils, and not into one replicate.
+    let folder = study.common_folder().filter(|_| study.is_release()).or(sample.parent()).unwrap_or(sample);
     let suggestion = match purpose {
         Purpose::SaveMisses => {
             folder.join(format!("{}{MISSES_ENDING}", sample.file_stem().unwrap_or_default().display()))
@@ -44,12 +47,17 @@ pub fn ask_for_path(cx: &PanelContext, purpose: Purpose) {
 pub fn use_paths(cx: &PanelContext, purpose: Purpose, paths: Vec<PathBuf>) {
     let Some(path) = paths.first().map(|path| store::absolute(path)) else { return };
     match purpose {
-        Purpose::OpenPictures | Purpose::OpenFolder => open_paths(cx, paths, false),
-        Purpose::OpenSequence => open_paths(cx, paths, true),
+        Purpose::OpenPictures | Purpose::OpenFolder => open_paths(cx, paths, Expansion::default()),
+        Purpose::OpenSequence => open_paths(cx, paths, Expansion { as_sequences: true, as_tree: false }),
+        Purpose::OpenTree => open_paths(cx, paths, Expansion { as_sequences: false, as_tree: true }),
+        Purpose::OpenCalibration => cx.send(open_calibration(path)),
+        Purpose::Target => cx.send(ViewAction::CalibrateOn(path)),
+        Purpose::Logo => use_logo(cx, path),
+        Purpose::Trends => cx.send(TrendPanel::read(path)),
         Purpose::Ffmpeg => use_ffmpeg_in(cx, path),
         Purpose::OpenStudy => cx.send(open_study(cx.services.data_folder.clone(), path)),
         Purpose::SaveStudy => cx.send(Action::Save(StudyFile::new(path, None))),
-        Purpose::OpenRecipe => cx.send(open_recipe(path)),
+        Purpose::OpenRecipe | Purpose::OpenMethod => cx.send(open_recipe(cx.services.data_folder.clone(), path)),
         Purpose::SaveRecipe => save_recipe(cx, path),
         Purpose::Background => cx.edit_current(SampleEdit::Background(Some(path))),
         Purpose::RulerPhoto => cx.send(open_ruler_photo(path)),
@@ -75,28 +83,32 @@ pub fn look_for_earlier_work(cx: &PanelContext) {
 
 /// Returns the job that puts the path among the recent ones.
 pub fn remember(data_folder: &Path, path: PathBuf) -> Action {
-    Preferences::change(data_folder, |preferences| preferences.remember(path))
+    Preferences::change(data_folder, |stored| preferences::remember(&mut stored.recent, path))
+}
+
+pub fn remember_method(data_folder: &Path, path: PathBuf) -> Action {
+    Preferences::change(data_folder, |stored| preferences::remember(&mut stored.methods, path))
 }
 
 /// Opens pictures, folders, a study or a recipe: whatever is dropped on the window or named at its start.
-pub fn open_paths(cx: &PanelContext, paths: Vec<PathBuf>, as_sequences: bool) {
+pub fn open_paths(cx: &PanelContext, paths: Vec<PathBuf>, expansion: Expansion) {
     let data_folder = cx.services.data_folder.clone();
-    cx.send(Action::read("Opening files", move || Ok(sort_paths(&paths, as_sequences, data_folder))));
+    cx.send(Action::read("Opening files", move || Ok(sort_paths(&paths, expansion, data_folder))));
 }
 
-fn sort_paths(paths: &[PathBuf], as_sequences: bool, data_folder: PathBuf) -> Vec<Action> {
+fn sort_paths(paths: &[PathBuf], expansion: Expansion, data_folder: PathBuf) -> Vec<Action> {
     let (mut actions, mut rest) = (Vec::new(), Vec::new());
     for path in paths.iter().map(|path| store::absolute(path)) {
         if source::kind_of(&path) == Kind::Study {
             return vec![open_study(data_folder, path)];
         } else if path.extension().is_some_and(|end| end == "toml") {
-            actions.push(open_recipe(path));
+            actions.push(open_recipe(data_folder.clone(), path));
         } else {
             rest.push(path);
         }
     }
     let mut pictures = Vec::new();
-    for listed in source::expand(&rest, as_sequences) {
+    for listed in source::expand(&rest, expansion) {
         match listed {
             Ok(picture) => pictures.push(picture),
             Err(problem) => actions.push(Notice::error(&problem).into()),
@@ -104,6 +116,11 @@ fn sort_paths(paths: &[PathBuf], as_sequences: bool, data_folder: PathBuf) -> Ve
     }
     if let Some(folder) = rest.first().filter(|path| path.is_dir() && !pictures.is_empty()) {
         actions.push(remember(&data_folder, folder.clone()));
+        if pictures.iter().all(|one| one.oil.is_empty()) && source::has_pictures_below(folder) {
+            actions.push(
+                Notice::hint("Its subfolders hold pictures too. File, Open oils and replicates reads them.").into(),
+            );
+        }
     }
     actions.push(SessionAction::AddSamples(pictures).into());
     actions
@@ -112,7 +129,7 @@ fn sort_paths(paths: &[PathBuf], as_sequences: bool, data_folder: PathBuf) -> Ve
 pub fn open_example(cx: &PanelContext, index: usize) {
     let folder = cx.services.data_folder.clone();
     cx.send(Action::write("Opening the example", move || {
-        Ok(sort_paths(&[EXAMPLES[index].unpack(&folder)?], false, folder))
+        Ok(sort_paths(&[EXAMPLES[index].unpack(&folder)?], Expansion::default(), folder))
     }));
 }
 
@@ -144,11 +161,41 @@ fn open_study(data_folder: PathBuf, path: PathBuf) -> Action {
     })
 }
 
-fn open_recipe(path: PathBuf) -> Action {
+fn open_recipe(data_folder: PathBuf, path: PathBuf) -> Action {
     Action::read("Loading the recipe", move || {
-        let edit = RecipeEdit::Load(Box::new(store::read_recipe(&path)?));
-        Ok(vec![edit.into(), Notice::success(format!("Loaded {}", path.display())).into()])
+        let RecipeFile { recipe, method } = store::read_recipe_file(&path)?;
+        let Some(method) = method else {
+            return Ok(vec![
+                RecipeEdit::Load(Box::new(recipe)).into(),
+                Notice::success(format!("Loaded {}", path.display())).into(),
+            ]);
+        };
+        let notice = Notice::success(format!("Measuring by {}", method.title()));
+        Ok(vec![Edit::UseMethod(method).into(), notice.into(), remember_method(&data_folder, path)])
     })
+}
+
+fn open_calibration(path: PathBuf) -> Action {
+    Action::read("Loading the calibration", move || {
+        let recipe = store::read_recipe(&path)?;
+        let lacks = || {
+            Problem::file(
+                Code::BadValue,
+                &path,
+                "it holds no calibration",
+                "Choose another file, or calibrate on a target",
+            )
+        };
+        Ok(vec![Edit::Calibrate(Box::new(recipe.calibration.ok_or_else(lacks)?), recipe.bias_checks, None).into()])
+    })
+}
+
+fn use_logo(cx: &PanelContext, path: PathBuf) {
+    let data_folder = cx.services.data_folder.clone();
+    cx.send(Action::read("Reading the logo", move || {
+        read_logo(&path)?;
+        Ok(vec![Preferences::change(&data_folder, |stored| stored.letterhead.logo = Some(path))])
+    }));
 }
 
 fn save_recipe(cx: &PanelContext, path: PathBuf) {

@@ -20,6 +20,7 @@ mod key_pointer;
 mod notices;
 mod panels;
 mod preferences;
+mod release;
 mod results;
 mod session;
 mod settings;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::action::Action;
 use super::exports::Choices;
+use crate::export::Letterhead;
 use crate::model::{Problem, Scale};
 use crate::source;
 use crate::store::{Inputs, parse_json, write_file};
@@ -25,6 +26,11 @@ pub struct Preferences {
     /// Where ffmpeg is, if it is not on the PATH.
     pub ffmpeg: Option<PathBuf>,
     pub export: Choices,
+    /// The files of the methods that were used lately, newest first.
+    pub methods: Vec<PathBuf>,
+    /// The name that the audit trail records.
+    pub user: String,
+    pub letterhead: Letterhead,
 }
 
 impl Preferences {
@@ -51,13 +57,14 @@ impl Preferences {
             Ok(vec![Action::SetPreferences(Box::new(Self::update(&folder, change)?))])
         })
     }
+}
 
-    pub fn remember(&mut self, path: PathBuf) {
-        self.recent.retain(|older| *older != path);
-        // JSON holds only Unicode.
-        if path.to_str().is_some() {
-            self.recent.insert(0, path);
-        }
-        self.recent.truncate(MAX_RECENT);
+/// Puts the path first in a list of recent ones.
+pub fn remember(recent: &mut Vec<PathBuf>, path: PathBuf) {
+    recent.retain(|older| *older != path);
+    // JSON holds only Unicode.
+    if path.to_str().is_some() {
+        recent.insert(0, path);
     }
+    recent.truncate(MAX_RECENT);
 }

@@ -12,6 +12,7 @@ use super::dialogs::{PathDialog, Step};
 use super::exports::ExportDialog;
 use super::notices::Notices;
 use super::panels::{self, Modal, SampleList, TimelineStrip, Welcome};
+use super::release::{ReasonDialog, ReleaseView};
 use super::results::Results;
 use super::settings::Settings;
 use super::tools::Tools;
@@ -35,6 +36,8 @@ struct Panels {
     tools: Tools,
     settings: Settings,
     results: Results,
+    release: ReleaseView,
+    reason_dialog: ReasonDialog,
     sample_list: SampleList,
     timeline: TimelineStrip,
     welcome: Welcome,
@@ -52,18 +55,19 @@ impl App {
         let mut app = Self { controller, panels: Panels::default(), has_system_dialogs: launch.has_system_dialogs };
         app.show(|_, cx| {
             files::look_for_earlier_work(cx);
-            files::open_paths(cx, launch.paths, false);
+            files::open_paths(cx, launch.paths, Default::default());
         });
         app
     }
 
     fn view(&self) -> ViewState {
-        let Panels { canvas, results, modal, path_dialog, export_dialog, .. } = &self.panels;
+        let Panels { canvas, results, release, modal, path_dialog, export_dialog, .. } = &self.panels;
         ViewState {
             shows_outlines: canvas.shows_outlines,
             shows_left_out: canvas.shows_left_out,
             shows_numbers: canvas.shows_numbers,
             shows_results: results.is_open,
+            shows_release: release.is_open,
             magnification: canvas.view.magnification(),
             canvas_area: canvas.view.area(),
             pointer: canvas.pointer,
@@ -97,11 +101,22 @@ impl App {
 
     fn change_view(&mut self, action: ViewAction) {
         let cx = &self.controller.context(self.view());
-        let Panels { canvas, results, .. } = &mut self.panels;
+        let Panels { canvas, results, release, settings, .. } = &mut self.panels;
         match action {
             ViewAction::Notify(notice) => self.panels.notices.add(notice),
             ViewAction::WithdrawNotices(code) => self.panels.notices.withdraw(code),
-            ViewAction::ShowSettings(tab) => self.panels.settings.tab = tab,
+            ViewAction::ShowSettings(tab) => {
+                settings.tab = tab;
+                release.is_open = false;
+            }
+            ViewAction::ShowRelease(tab) => {
+                release.tab = tab;
+                release.is_open = true;
+            }
+            ViewAction::HideRelease => release.is_open = false,
+            ViewAction::ToggleRelease => release.is_open ^= true,
+            ViewAction::ShowTrends(trends, folder) => release.trends.set(*trends, folder),
+            ViewAction::CalibrateOn(photo) => release.calibration.calibrate(cx, photo),
             ViewAction::ShowResults(tab) => results.open(tab),
             ViewAction::ToggleResults => results.is_open ^= true,
             ViewAction::ToggleOutlines => canvas.shows_outlines ^= true,
@@ -131,11 +146,14 @@ impl App {
     fn show_round_the_stage(&mut self, ui: &mut Ui) {
         // In a narrow window, a tool's options need the whole width.
         let is_narrow = ui.available_width() < NARROW;
-        if is_narrow {
+        if is_narrow && !self.panels.release.is_open {
             self.show_tool_strip(ui);
         }
         let samples = Panel::left("samples").frame(theme::side_panel(ui)).default_size(210.0).size_range(160.0..=420.0);
         samples.show(ui, |ui| self.show(|panels, cx| panels.sample_list.show(cx, ui)));
+        if self.panels.release.is_open {
+            return;
+        }
         Panel::right("inspector").frame(theme::side_panel(ui)).resizable(false).exact_size(304.0).show(ui, |ui| {
             self.show(|_, cx| panels::headline(cx, ui));
             self.show(|panels, cx| panels.settings.show(cx, ui));
@@ -171,6 +189,7 @@ impl Panels {
             self.export_dialog.take_if(|dialog| !dialog.show(cx, ctx));
         }
         show_question(cx, ctx);
+        self.reason_dialog.show(cx, ctx);
         match self.path_dialog.as_mut().map(|dialog| dialog.show(ctx)) {
             None | Some(Step::Open) => return,
             Some(Step::Cancelled) => cx.send(Action::CancelClose),
@@ -187,7 +206,7 @@ fn take_input(cx: &PanelContext, ctx: &Context) {
     let dropped: Vec<_> =
         ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
     if !dropped.is_empty() {
-        files::open_paths(cx, dropped, false);
+        files::open_paths(cx, dropped, Default::default());
     }
     if let Some(command) = Command::take_pressed(ctx) {
         cx.send(command);
@@ -214,12 +233,17 @@ impl eframe::App for App {
             self.show_round_the_stage(ui);
         }
         let palette = theme::palette(ui);
-        let middle =
-            CentralPanel::default().frame(Frame::NONE.fill(if is_empty { palette.panel } else { palette.canvas }));
+        let middle = CentralPanel::default().frame(Frame::NONE.fill(if is_empty || self.panels.release.is_open {
+            palette.panel
+        } else {
+            palette.canvas
+        }));
         middle.show(ui, |ui| {
             let area = ui.max_rect();
             self.show(|panels, cx| {
-                if is_empty {
+                if panels.release.is_open {
+                    panels.release.show(cx, ui);
+                } else if is_empty {
                     panels.welcome.show(cx, ui);
                 } else {
                     panels::stage(cx, ui, &mut panels.canvas, &mut panels.tools);

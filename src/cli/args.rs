@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
 
+use super::calibrate::{BiasArgs, CalibrateArgs};
 use super::clip_settings::interval;
 use super::outputs::OutputArgs;
+use super::release_settings::{AuditArgs, SaveMethodArgs};
 use super::settings::SettingArgs;
+use super::sign::{AuditTrailArgs, SignArgs};
+use super::trend::TrendArgs;
 use super::values::word;
 use crate::detect::EngineChoice;
 use crate::pipeline::Truth;
@@ -38,6 +42,16 @@ pub enum Command {
     Validate(Box<ValidateArgs>),
     /// Run a study or a JSON result again, and say whether it is the same
     Verify(VerifyArgs),
+    /// Find the scale and the distortion on a dot grid or a stage micrometer
+    Calibrate(CalibrateArgs),
+    /// Find the bias in size on beads or dots of a known diameter
+    Bias(Box<BiasArgs>),
+    /// Sign a study's results
+    Sign(SignArgs),
+    /// Print who changed what in a study, when and why
+    Audit(AuditTrailArgs),
+    /// Draw control charts over a folder of studies
+    Trend(TrendArgs),
     /// Learn from a study's corrections, and say what that would change
     Teach(TeachArgs),
     /// Describe a picture, a video or a folder
@@ -57,7 +71,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct DetectArgs {
-    /// Pictures, videos and folders of them, or one study
+    /// Pictures, videos, folders of them, trees of oils and replicates, or one study
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
     /// Keep watching these folders, and measure each picture once it is whole
@@ -72,6 +86,10 @@ pub struct DetectArgs {
     pub settings: SettingArgs,
     #[command(flatten)]
     pub engine: EngineArgs,
+    #[command(flatten)]
+    pub method: SaveMethodArgs,
+    #[command(flatten)]
+    pub audit: AuditArgs,
     /// Run the detector on a study's samples even where it holds their results
     #[arg(long, help_heading = "Engine")]
     pub detect_again: bool,

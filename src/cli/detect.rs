@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::args::{DetectArgs, wrong_call};
-use super::inputs::gather;
-use super::messages::{Messages, print_line};
-use super::printout::total_lines;
+use super::inputs::{Gathered, gather};
+use super::messages::Messages;
 use super::run_output::RunOutput;
 use super::watch::watch;
 use crate::detect::{DETECTOR_ID, Proposal};
@@ -14,16 +13,35 @@ use crate::model::{Problem, counted};
 use crate::pipeline::{self, Analyser, Batch, Event, Stop};
 use crate::report::RunTotal;
 use crate::source;
+use crate::source::{Expansion, Listed};
 use crate::store::{self, Sample, Study, WorkingStore};
 use crate::workflow::{ExportEvent, ExportRun, Output, Plan};
 
 pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
-    let inputs = args.circles.iter().chain(&args.settings.recipe).cloned().collect();
-    let (plan, engine) = (Plan { inputs, repeats: args.watch, ..args.outputs.plan() }, args.engine.choice());
+    let release = &args.settings.release;
+    let inputs = args
+        .circles
+        .iter()
+        .chain(&args.settings.recipe)
+        .chain(&release.method)
+        .chain(&release.calibration)
+        .chain(&args.method.save_method)
+        .chain(&args.outputs.logo)
+        .cloned()
+        .collect();
+    let (plan, engine) = (
+        Plan { inputs, repeats: args.watch, user: args.audit.user.clone(), ..args.outputs.plan() },
+        args.engine.choice(),
+    );
     let circles = args.circles.as_deref().map(pipeline::read_circles).transpose()?;
-    let stored = gather(if args.watch { &[] } else { &args.paths }, &args.settings, messages)?;
+    let Gathered { before, study: mut stored } =
+        gather(if args.watch { &[] } else { &args.paths }, &args.settings, messages)?;
     check_call(args, &plan, &stored);
     check_overwriting(args, &plan, &stored)?;
+    settle_method(args, &before, &mut stored)?;
+    if !args.watch && (plan.place(Output::Study).is_some() || stored.is_release()) {
+        stored.record(&before, "A run on the command line", &args.audit.user, &args.audit.reason);
+    }
     let mut study = stored.clone();
     let is_unusual = circles.is_some() || plan.place(Output::Buffers).is_some();
     if args.detect_again || is_unusual {
@@ -37,7 +55,7 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
     let resumable = if is_unusual || args.watch { None } else { plan.resumable_store() };
     let store = resumable.or_else(|| plan.needs_frames().then(WorkingStore::temporary).flatten());
     let total = (!plan.uses_stdout()).then(RunTotal::default);
-    let output = RunOutput { messages, total, is_brief: study.samples.len() != 1, has_lost_a_file: false };
+    let output = RunOutput::new(messages, total, &study);
     let mut run = Run { analyser, export_run, store, circles, rig_samples: Vec::new(), output };
     if args.watch {
         watch(&mut run, args, &study)?;
@@ -45,10 +63,27 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
         run.resume_and_measure(study)?;
     }
     run.output.messages.warn_of_fallback(&run.analyser);
-    match run.output.total.as_ref().and_then(|total| total.line(run.export_run.failures.len())) {
-        Some(total) => print_line(&total_lines(total)),
-        None => Ok(()),
+    run.output.conclude(run.export_run.failures.len())
+}
+
+/// Saves the method if that was asked for, and gives each deviation from it its reason.
+fn settle_method(args: &DetectArgs, before: &Study, study: &mut Study) -> Result<(), Problem> {
+    let samples = study.samples.clone();
+    if args.watch {
+        // A stand-in shows what the flags will make of the pictures that are yet to come.
+        study.add_samples(&[Listed::new(args.paths[0].join("each arrival"), 0)]);
+        args.settings.apply_to_samples(study, &args.paths);
     }
+    if args.method.save_method.is_some() && before.is_locked() && args.audit.reason.trim().is_empty() {
+        wrong_call("a new method takes the place of this study's locked one. Add --reason TEXT.");
+    }
+    args.method.apply(study, &args.audit.user)?;
+    let method_file = args.settings.release.method.as_ref().or(args.settings.recipe.as_ref());
+    args.audit.explain(before, study, method_file.unwrap_or(&args.paths[0]))?;
+    if args.watch {
+        study.samples = samples;
+    }
+    Ok(())
 }
 
 fn check_call(args: &DetectArgs, plan: &Plan, study: &Study) {
@@ -60,12 +95,16 @@ fn check_call(args: &DetectArgs, plan: &Plan, study: &Study) {
     if args.watch {
         if let Some(path) = args.paths.iter().find(|path| !path.is_dir()) {
             wrong_call(&format!("--watch takes only folders that exist, and {} is none.", path.display()));
+        } else if args.settings.release.tree {
+            wrong_call(
+                "--watch does not look into subfolders. Watch a replicate's folder, with --detail Group=OIL and --replicate-name.",
+            );
         } else if plan.outputs.iter().any(|(output, path)| is_stdout(path) && *output != Output::Bubbles) {
             wrong_call("with --watch, only --csv can go to standard output. Give the others a file.");
         }
     } else if plan.place(Output::Tracks).is_some() && study.samples.iter().all(|sample| !sample.clip.is_tracked) {
         wrong_call("--tracks-csv needs tracks. Add --track.");
-    } else if let Some(name) = plan.reference.as_ref().filter(|name| !is_named(name)) {
+    } else if let Some(name) = plan.contrast.reference.as_ref().filter(|name| !is_named(name)) {
         wrong_call(&format!("--reference {name:?} is no group, and no sample outside the groups. Check the name."));
     }
 }
@@ -81,8 +120,7 @@ fn check_overwriting(args: &DetectArgs, plan: &Plan, study: &Study) -> Result<()
     }
     let mut coming = study.clone();
     if args.watch {
-        let present = source::expand(&args.paths, false).into_iter().flatten();
-        coming.samples = present.map(|(path, _)| Arc::new(Sample::new(path))).collect();
+        coming.add_samples(&Vec::from_iter(source::expand(&args.paths, Expansion::default()).into_iter().flatten()));
         args.settings.apply_to_samples(&mut coming, &args.paths);
     }
     store::check_overwriting(path, &coming)

@@ -13,6 +13,8 @@ fn flags(code: Code) -> Option<&'static str> {
         Code::PartlyBurntOut => "--exclude",
         Code::NotTracked => "--track",
         Code::InputChanged | Code::OtherDetector => "--detect-again",
+        Code::NeedsReason => "--reason",
+        Code::CalibrationExpired => "bubblescope calibrate",
         Code::FfmpegMissing => "--ffmpeg",
         Code::SavedElsewhere => "--save-study",
         Code::WouldLoseWork => "--overwrite",

@@ -9,9 +9,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::hints::worded;
 use crate::detect::Fallback;
-use crate::measure::{Lack, PassFail};
+use crate::measure::{Lack, LimitResult, PassFail};
 use crate::model::Problem;
-use crate::pipeline::{Analyser, Event, SampleResult, Stop};
+use crate::pipeline::{Analyser, Event, Stop};
 use crate::source;
 use crate::store::Sample;
 
@@ -84,18 +84,18 @@ impl Messages {
         self.outside_limits.remove(file);
     }
 
-    /// Notes a sample's failed limits. One that is not judged is an error, lest it pass for met.
+    /// Notes the failed limits of a sample or an oil. One that is not judged is an error, lest it pass for met.
     /// Only clear oil, which has no sizes, is no error.
-    pub fn judged(&mut self, result: &SampleResult) {
-        for limit_result in &result.limit_results {
+    pub fn judged<'a>(&mut self, subject: &Path, limit_results: impl IntoIterator<Item = &'a LimitResult>) {
+        for limit_result in limit_results {
             if limit_result.verdict == PassFail::Fail {
-                self.outside_limits.insert(source::file_of(&result.first_frame.sample.path));
+                self.outside_limits.insert(source::file_of(subject));
             }
             let Some(lack) = limit_result.lacks else { continue };
             let [cause, remedy] = lack.explain();
             let problem = Problem::file(
                 lack.code(),
-                &result.first_frame.sample.path,
+                subject,
                 format!("the limit {} is not judged, because {cause}", limit_result.limit.describe()),
                 remedy,
             );

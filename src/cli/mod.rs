@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+mod calibrate;
 mod clip_settings;
 mod console;
 mod detect;
@@ -13,9 +14,12 @@ mod messages;
 mod outputs;
 mod printout;
 mod reference;
+mod release_settings;
 mod run_output;
 mod settings;
+mod sign;
 mod teach;
+mod trend;
 mod validate;
 mod values;
 mod verify;
@@ -53,6 +57,11 @@ pub fn run() -> Next {
         Command::Info(args) => info::run(&args, &mut messages),
         Command::Validate(args) => validate::run(&args, &mut messages),
         Command::Verify(args) => verify::run(&args, &mut messages),
+        Command::Calibrate(args) => calibrate::calibrate(&args),
+        Command::Bias(args) => calibrate::bias(&args, &mut messages),
+        Command::Sign(args) => sign::sign(&args),
+        Command::Audit(args) => sign::print_trail(&args, &mut messages),
+        Command::Trend(args) => trend::run(&args, &mut messages),
         Command::Teach(args) => teach::run(&args),
         Command::Completions { shell } => reference::print_completions(shell),
         Command::ManPages { folder } => reference::write_man_pages(&folder),

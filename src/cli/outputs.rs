@@ -4,8 +4,10 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::args::wrong_call;
-use super::values::word;
-use crate::export::{Annotation, Dialect, is_stdout};
+use super::values::{statistic, word};
+use crate::export::{Annotation, Dialect, Letterhead, Paper, is_stdout};
+use crate::model::Statistic;
+use crate::report::Contrast;
 use crate::store;
 use crate::workflow::{Output, Plan};
 
@@ -27,6 +29,9 @@ pub struct OutputArgs {
     /// A row for each sample, with its statistics
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
+    /// A row for each statistic of each oil, with its verdict
+    #[arg(long, value_name = "FILE")]
+    oils_csv: Option<PathBuf>,
     /// A row for each group of replicates, with its difference in D[3,2]
     #[arg(long, value_name = "FILE")]
     comparison: Option<PathBuf>,
@@ -87,6 +92,21 @@ pub struct OutputArgs {
     /// The sample or group that the others are compared with [default: the first]
     #[arg(long, value_name = "NAME")]
     reference: Option<String>,
+    /// The statistic that is compared, by its name in a limit
+    #[arg(long, value_name = "STATISTIC", value_parser = statistic, default_value = "d32")]
+    compare: Statistic,
+    /// The lab's name, for the report and the workbook
+    #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true)]
+    lab: String,
+    /// The lab's logo, as PNG or JPEG
+    #[arg(long, value_name = "FILE")]
+    pub logo: Option<PathBuf>,
+    /// a4 or letter
+    #[arg(long, value_name = "SIZE", value_parser = word::<Paper>, default_value = "a4")]
+    paper: Paper,
+    /// Give each photo a page in a report on oils too
+    #[arg(long)]
+    photo_pages: bool,
 }
 
 impl OutputArgs {
@@ -95,6 +115,7 @@ impl OutputArgs {
             (Output::Bubbles, &self.csv),
             (Output::Solids, &self.solids_csv),
             (Output::Summary, &self.summary),
+            (Output::Oils, &self.oils_csv),
             (Output::Comparison, &self.comparison),
             (Output::Frames, &self.frames_csv),
             (Output::Tracks, &self.tracks_csv),
@@ -122,7 +143,14 @@ impl OutputArgs {
         }
         let annotation =
             Annotation { has_numbers: self.numbers, has_legend: !self.no_legend, has_scale_bar: !self.no_scale_bar };
-        let (study_file, reference) = (self.save_study.clone().map(store::StudyFile::as_it_is), self.reference.clone());
-        Plan { outputs, study_file, dialect: self.csv_dialect, annotation, reference, ..Plan::default() }
+        let study_file = self.save_study.clone().map(store::StudyFile::as_it_is);
+        let contrast = Contrast { reference: self.reference.clone(), statistic: self.compare };
+        let letterhead = Letterhead {
+            lab: self.lab.clone(),
+            logo: self.logo.clone(),
+            paper: self.paper,
+            has_photo_pages: self.photo_pages,
+        };
+        Plan { outputs, study_file, dialect: self.csv_dialect, annotation, contrast, letterhead, ..Plan::default() }
     }
 }

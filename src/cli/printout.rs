@@ -5,12 +5,13 @@ use super::messages::printable;
 use crate::measure::Summary;
 use crate::model::{DisplayUnit, counted, grouped, significant};
 use crate::pipeline::SampleResult;
-use crate::report::{self, Line, TotalLine, Wording};
+use crate::report::{self, Assessment, Line, OilPage, TotalLine, Wording};
+use crate::store::SignerRole;
 
-/// Returns the sample's lines: all its statistics, or just the main ones.
-pub fn sample_lines(result: &SampleResult, is_full: bool) -> String {
+/// Returns the sample's lines: all its statistics, or just the main ones. A photo of an oil is not judged by itself.
+pub fn sample_lines(result: &SampleResult, is_full: bool, is_judged: bool) -> String {
     let mut text = headline(result, result.first_frame.summary_unit());
-    if let Some(verdict) = result.verdict() {
+    if let Some(verdict) = result.verdict().filter(|_| is_judged) {
         text += &format!("; {}", verdict.name().to_uppercase());
     }
     if is_full {
@@ -20,10 +21,41 @@ pub fn sample_lines(result: &SampleResult, is_full: bool) -> String {
             text += &format!("; {}", caution.title.to_lowercase());
         }
     }
-    for objection in report::objections(&result.limit_results) {
+    for objection in report::objections(&result.limit_results).into_iter().filter(|_| is_judged) {
         text += &format!("\n  {objection}");
     }
     text
+}
+
+/// Returns each oil's figures and verdict, and who has signed for them.
+pub fn oil_lines(assessment: &Assessment) -> String {
+    let mut lines =
+        Vec::from_iter(assessment.study.method.as_ref().map(|method| format!("Method: {}", method.describe())));
+    for oil in &assessment.oils {
+        let page = OilPage::for_print(assessment, oil);
+        let sampling =
+            format!("{} in {}", counted(oil.samples.len(), "sample"), counted(oil.replicates.len(), "replicate"));
+        lines.push(
+            format!("Oil {}: {sampling}; {}", page.name, page.verdict_text.to_uppercase())
+                .trim_end_matches("; ")
+                .into(),
+        );
+        lines.extend(
+            page.key_figures
+                .iter()
+                .map(|[name, value, interval]| format!("  {name:<26}{value:<14}{interval}").trim_end().into()),
+        );
+        lines
+            .extend(page.limits.iter().map(|([limit, value, _, verdict], _)| format!("  {limit}: {value}. {verdict}")));
+        lines.extend(page.remarks.iter().map(|remark| format!("  {remark}")));
+    }
+    if assessment.loose > 0 {
+        lines.push(format!("In no oil: {}", counted(assessment.loose, "sample")));
+    }
+    for role in SignerRole::ALL {
+        lines.extend(assessment.signature(role).map(|signature| format!("{}: {}", role.name(), signature.describe())));
+    }
+    Vec::from_iter(lines.iter().map(|line| printable(line))).join("\n")
 }
 
 pub fn total_lines(TotalLine { mut text, gas_lack }: TotalLine) -> String {

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use super::args::wrong_call;
 use super::clip_settings::ClipArgs;
+use super::release_settings::ReleaseArgs;
 use super::values::{
     aperture, blur_per_mm, depth, detail, diameter, fraction, lengths, limit, scale, shape, stretch, word,
 };
 use crate::model::{
-    Boundary, BubbleShape, Channel, Criterion, EdgeRule, Length, Patch, Problem, Quantity, Recipe, Scale, Stretch, Unit,
+    Boundary, BubbleShape, Channel, Code, Criterion, EdgeRule, Length, Patch, Problem, Quantity, Recipe, Scale,
+    Stretch, Unit,
 };
-use crate::store::{self, Grouping, Sample, Study};
+use crate::store::{self, Grouping, RecipeFile, Sample, Study};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -67,6 +69,8 @@ pub struct SettingArgs {
     #[arg(long, value_name = "NAME=TEXT", value_parser = detail)]
     detail: Vec<(String, String)>,
     #[command(flatten)]
+    pub release: ReleaseArgs,
+    #[command(flatten)]
     thresholds: ThresholdArgs,
     #[command(flatten)]
     pub clip: ClipArgs,
@@ -114,9 +118,21 @@ struct DisplayArgs {
 impl SettingArgs {
     pub fn apply(&self, study: &mut Study) -> Result<(), Problem> {
         let before = study.clone();
-        if let Some(path) = &self.recipe {
-            study.recipe = store::read_recipe(path)?;
+        if let Some(path) = self.recipe.as_ref().or(self.release.method.as_ref()) {
+            match store::read_recipe_file(path)? {
+                RecipeFile { method: Some(method), .. } => study.use_method(method),
+                _ if self.recipe.is_none() => {
+                    return Err(Problem::file(
+                        Code::BadValue,
+                        path,
+                        "it is a recipe, and no method",
+                        "Give it as --recipe, or make a method of it with --save-method",
+                    ));
+                }
+                RecipeFile { recipe, .. } => study.recipe = recipe,
+            }
         }
+        self.release.apply(study)?;
         self.apply_to_recipe(&mut study.recipe);
         if study.recipe.thresholds.are_crossed(study.recipe.um_per_px) {
             wrong_call("the least diameter is above the greatest, so no bubble could pass. Swap them.");
@@ -134,12 +150,16 @@ impl SettingArgs {
         if let Some(grouping) = self.group_by {
             grouping.apply(study, watched, |_| true);
         }
+        for sample in study.samples_mut() {
+            self.release.apply_to_sample(sample);
+        }
     }
 
     fn apply_to_recipe(&self, recipe: &mut Recipe) {
         if let Some(scale) = &self.um_per_px {
             recipe.um_per_px = Some(scale.um_per_px);
             recipe.scale_for_size = None;
+            recipe.calibration = None;
         }
         if let Some(channel) = &self.channel {
             recipe.channel = channel.clone();

@@ -17,7 +17,7 @@ use crate::store::{self, Inputs};
 
 pub fn run(args: &ValidateArgs, messages: &mut Messages) -> Result<(), Stop> {
     let engine = args.engine.choice();
-    let mut study = gather(&args.paths, &args.settings, messages)?;
+    let mut study = gather(&args.paths, &args.settings, messages)?.study;
     let truth = args.against.unwrap_or_else(|| Truth::likeliest(&study));
     if truth == Truth::Corrections && study.samples.iter().any(|sample| !sample.corrections.is_empty()) {
         for sample in study.samples.extract_if(.., |sample| sample.corrections.is_empty()) {

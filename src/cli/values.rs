@@ -3,8 +3,8 @@
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use crate::model::{
-    Bound, Boundary, Criterion, Length, MAX_APERTURE, Origin, Scale, Stretch, UmPerPx, Unit, parse_list, parse_number,
-    parse_number_in,
+    Bound, Boundary, Criterion, Length, MAX_APERTURE, Origin, Scale, Statistic, Stretch, UmPerPx, Unit, parse_list,
+    parse_number, parse_number_in,
 };
 
 /// Parses an enum's variant, by the same words as in a recipe.
@@ -95,4 +95,16 @@ pub fn stretch(text: &str) -> Result<Stretch, String> {
             _ => None,
         })
     })
+}
+
+/// Parses a percentage as a share.
+pub fn percentage(text: &str) -> Result<f64, String> {
+    const WANTED: &str = "give a percentage with its sign, as in 0.1%";
+    Ok(parse_number_in(text.trim().strip_suffix('%').ok_or(WANTED)?, 0.0..50.0, WANTED)? / 100.0)
+}
+
+pub fn statistic(text: &str) -> Result<Statistic, String> {
+    Some(text.parse::<Statistic>()?)
+        .filter(|statistic| !statistic.is_of_a_class())
+        .ok_or("choose one that needs no size class".into())
 }

@@ -28,5 +28,8 @@ pub fn run(args: &VerifyArgs, messages: &mut Messages) -> Result<(), Stop> {
     for Check { source, result, reason } in &verification.checks {
         print_line(&printable(&format!("{source}: {} ({reason})", result.name())))?;
     }
+    for finding in verification.audit.findings() {
+        print_line(&printable(&finding))?;
+    }
     print_line(verification.result.name())
 }

@@ -13,8 +13,8 @@ use super::args::DetectArgs;
 use super::detect::Run;
 use crate::model::Problem;
 use crate::pipeline::{Stop, Task, Waker};
-use crate::source::{self, Changes, Watch};
-use crate::store::{Sample, Study};
+use crate::source::{self, Changes, Listed, Watch};
+use crate::store::Study;
 use crate::workflow::Published;
 
 struct Watcher<'a, 'b> {
@@ -46,7 +46,8 @@ impl Watcher<'_, '_> {
         let mut last_busy = Instant::now();
         while args.stop_after.is_none_or(|seconds| last_busy.elapsed().as_secs_f64() < seconds) {
             thread::sleep(Watch::PAUSE);
-            let mut arrivals = empty.with_samples(self.poll());
+            let mut arrivals = empty.clone();
+            arrivals.add_samples(&self.poll());
             if !arrivals.samples.is_empty() {
                 args.settings.apply_to_samples(&mut arrivals, &args.paths);
                 self.has_unpublished = true;
@@ -61,7 +62,7 @@ impl Watcher<'_, '_> {
     }
 
     /// Returns the samples that have arrived, and withdraws those that they replace.
-    fn poll(&mut self) -> Vec<Arc<Sample>> {
+    fn poll(&mut self) -> Vec<Listed> {
         let mut arrivals = Vec::new();
         for (watch, last_problem) in &mut self.folders {
             let polled = watch.poll(Instant::now());
@@ -79,12 +80,12 @@ impl Watcher<'_, '_> {
                     self.has_unpublished = true;
                 }
             }
-            for (path, number) in ready {
-                let file = source::file_of(&path);
+            for listed in ready {
+                let file = source::file_of(&listed.path);
                 if !self.measured.insert(file.clone()) {
                     withdraw(self.run, &file);
                 }
-                arrivals.push(Arc::new(Sample { number, ..Sample::new(path) }));
+                arrivals.push(listed);
             }
         }
         arrivals

@@ -26,6 +26,7 @@ mod shadow;
 mod snap;
 mod stages;
 mod survey;
+mod target;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -42,6 +43,7 @@ pub use proposal::Proposal;
 pub use shadow::ShadowModel;
 pub use snap::{describe, snap};
 pub use survey::{field_of_view, find_defect, is_dark_field, is_in_field, outlined_field};
+pub use target::fit_target;
 
 /// Names the detector: the start of the built-in model's SHA-256, and the version of all that follows the network.
 /// `tests/identity.rs` fails when the model or a result changes and this does not.

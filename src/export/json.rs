@@ -8,14 +8,18 @@ use std::sync::Arc;
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 
+use super::json_oils::{OilRecord, ReleaseRecord};
 use crate::detect::DETECTOR_ID;
 use crate::measure::{Flux, LimitResult, PassFail, Release, Summary};
-use crate::model::{BubbleShape, ChosenChannel, ClipSettings, CorrectionKind, Details, Patch, Problem, Recipe, Scale};
+use crate::model::{
+    BubbleShape, ChosenChannel, ClipSettings, CorrectionKind, Cover, Date, Details, Method, Patch, Problem, Recipe,
+    Scale,
+};
 use crate::pipeline::{SampleResult, Tracking};
 use crate::report::{
     Cell, Column, Report, Row, Table, Unpooled, bubble_rows, each_frame, frame_table, solid_rows, track_table,
 };
-use crate::store::{CorrectionRecord, RigList, RigRecord};
+use crate::store::{CorrectionRecord, Deviation, RigList, RigRecord};
 
 /// These columns are left out, since they would repeat the sample's own keys in every row.
 const REPEATED: [&str; 2] = ["source", "sample"];
@@ -38,6 +42,11 @@ pub fn write_json(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         comparison: compared.map(|compared| Rows(Box::new(move || compared.table()))),
         warnings: report.warning.as_slice(),
         failures: report.failures,
+        method: report.study.method.as_deref(),
+        deviations: &report.deviations,
+        cover: &report.study.cover,
+        oils: report.assessment.iter().flat_map(|assessment| &assessment.oils).map(OilRecord::new).collect(),
+        release: report.release().map(ReleaseRecord::new),
         rigs: rigs.records(),
         samples,
     };
@@ -60,6 +69,11 @@ struct Document<'a> {
     comparison: Option<Rows<'a>>,
     warnings: &'a [Problem],
     failures: &'a [Problem],
+    method: Option<&'a Method>,
+    deviations: &'a [Deviation],
+    cover: &'a Cover,
+    oils: Vec<OilRecord<'a>>,
+    release: Option<ReleaseRecord<'a>>,
     rigs: Vec<RigRecord>,
     samples: Vec<Sample<'a>>,
 }
@@ -71,6 +85,8 @@ struct Sample<'a> {
     width: usize,
     height: usize,
     details: &'a Details,
+    /// It is given only where a calibration makes the result hang on it.
+    measured_on: Option<Date>,
     scale: &'a Option<Scale>,
     channel: &'a Option<ChosenChannel>,
     slices: Option<usize>,
@@ -146,6 +162,7 @@ impl<'a> Sample<'a> {
             width: info.frame_size[0],
             height: info.frame_size[1],
             details: &sample.details,
+            measured_on: sample.measured_on.filter(|_| first_frame.recipe.calibration.is_some()),
             scale: &first_frame.scale,
             channel: &info.channel,
             slices: info.slices,

@@ -3,8 +3,10 @@
 mod csv;
 mod fonts;
 mod json;
+mod json_oils;
 mod labels;
 mod legend;
+mod letterhead;
 mod misses;
 mod names;
 mod overlay;
@@ -20,13 +22,15 @@ pub use csv::{CsvTable, Dialect, clipboard, clipboard_table, clipboard_text};
 pub use fonts::{FONT, missing_letter};
 pub use json::write_json;
 pub use labels::write_labels;
+pub use letterhead::{Letterhead, Paper, read_logo};
 pub use misses::{MISSES_ENDING, write_misses_png};
 pub use names::{UniqueNames, frame_stem, stem_of};
 pub use overlay::{Annotation, draw_overlay};
-pub use pdf::{PagePictures, write_pdf};
+pub use pdf::{PagePictures, Stationery, write_pdf};
 pub use picture::{Annotated, PictureFormat, write_drawing_png};
 pub use plot::plot_on_paper;
 pub use rois::write_rois;
+pub use svg::Drawing;
 
 pub use target::{Target, is_stdout};
 pub use video::write_video;

@@ -14,6 +14,7 @@ fn rgb(ink: Ink) -> [u8; 3] {
         Ink::Measured => [0x2f, 0x74, 0xde],
         Ink::Model | Ink::Cumulative => [0xc2, 0x74, 0x00],
         Ink::Guide => LABEL.rgb,
+        Ink::Alarm => [0xc2, 0x2d, 0x22],
         Ink::Set(place) => SET_RGB[place % SET_RGB.len()],
     }
 }
@@ -27,7 +28,7 @@ pub fn draw(chart: &Chart, size @ [width, height]: [f32; 2]) -> Drawing {
     let place = |[x, y]: [f64; 2], tallest: f64| {
         [
             left + ((x - first) / (last - first)) as f32 * (right - left),
-            bottom - (y / tallest).clamp(-1.0, 100.0) as f32 * (bottom - top),
+            bottom - ((y - ticks[0]) / (tallest - ticks[0])).clamp(-1.0, 100.0) as f32 * (bottom - top),
         ]
     };
     let tallest = ticks[ticks.len() - 1];
@@ -83,13 +84,13 @@ fn key(chart: &Chart, width: f32) -> (String, f32) {
 }
 
 fn marks(series: &Series, points: &[[f32; 2]], floor: f32) -> String {
-    let rgb = rgb(series.ink);
+    let (rgb, radius) = (rgb(series.ink), if series.ink == Ink::Alarm { 2.6 } else { 1.4 });
     match series.style {
         Style::Line => svg::line(points, 1.1, rgb),
         Style::Dashed => format!(r#"<g stroke-dasharray="3 2">{}</g>"#, svg::line(points, 0.9, rgb)),
         Style::Dots => points
             .iter()
-            .map(|[x, y]| format!(r#"<circle cx="{x:.2}" cy="{y:.2}" r="1.4" fill="{}"/>"#, svg::hex(rgb)))
+            .map(|[x, y]| format!(r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius}" fill="{}"/>"#, svg::hex(rgb)))
             .collect(),
         Style::Bars => {
             let width = points.get(1).map_or(1.0, |second| 0.88 * (second[0] - points[0][0]));

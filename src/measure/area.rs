@@ -6,7 +6,7 @@ use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::single::SingleFloatOverlay;
 
-use crate::model::{Boundary, MAX_PIXELS, Patch, Shape, polygon};
+use crate::model::{Boundary, Distortion, MAX_PIXELS, Patch, Shape, polygon};
 
 /// Polygons, each an outer path and then its holes.
 type Pieces = Vec<Vec<Vec<[f64; 2]>>>;
@@ -23,6 +23,8 @@ pub struct Area {
     field: Option<Vec<[f32; 2]>>,
     paths: Vec<Vec<[f32; 2]>>,
     square_pixels: f64,
+    /// The same without the lens's distortion.
+    true_square_pixels: f64,
     /// The minimum and maximum x, and the same for y.
     bounds: [[f32; 2]; 2],
     /// How far each probe that lies inside is from the boundary, nearest first.
@@ -66,9 +68,30 @@ impl Area {
             field,
             paths,
             square_pixels,
+            true_square_pixels: square_pixels,
             bounds,
             clearances: OnceLock::new(),
         }
+    }
+
+    /// Returns the area as a lens with this distortion sees it.
+    pub fn with_distortion(self, distortion: Option<&Distortion>) -> Self {
+        // Straight edges come out bent, so each is cut into so many parts.
+        const PARTS: u8 = 32;
+        let Some(distortion) = distortion else { return self };
+        let undone = |path: &Vec<[f32; 2]>| {
+            let part = |(a, b): ([f32; 2], [f32; 2]), part: u8| {
+                distortion.undo(
+                    [0, 1].map(|axis| f64::from(a[axis] + (b[axis] - a[axis]) * f32::from(part) / f32::from(PARTS))),
+                )
+            };
+            polygon::sides(path).flat_map(|side| (0..PARTS).map(move |index| part(side, index))).collect()
+        };
+        Self { true_square_pixels: surface(&vec![self.paths.iter().map(undone).collect()]), ..self }
+    }
+
+    pub fn true_square_pixels(&self) -> f64 {
+        self.true_square_pixels
     }
 
     /// Returns how far across and down the area's bounding box the outline's centre lies, from 0 to 1.

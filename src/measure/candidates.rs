@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::rig::Places;
 use super::{Area, Body, DepthOfField};
 use crate::model::{
-    Artefact, Bubble, BubbleShape, Correction, CorrectionKind, EdgeRule, Kind, Quantity, Recipe, Rescorer, Rig, Shape,
-    UmPerPx,
+    Artefact, Bubble, BubbleShape, Correction, CorrectionKind, Distortion, EdgeRule, Kind, Quantity, Recipe, Rescorer,
+    Rig, Shape, UmPerPx,
 };
 
 /// A bubble, with all that does not depend on the thresholds.
@@ -25,6 +25,8 @@ pub struct Candidate {
     /// The weight that the edge rule gives the candidate, if it passes the thresholds.
     pub edge_weight: f32,
     pub body: Body,
+    /// The share by which its true diameter passes its outline's, through the lens's distortion.
+    pub growth: f32,
 }
 
 /// Why a candidate is not counted, whatever the thresholds.
@@ -48,6 +50,7 @@ pub struct Cell {
     gap: Option<f32>,
     leaves_out_stuck: bool,
     leaves_out_stationary: bool,
+    pub distortion: Option<Distortion>,
 }
 
 impl Cell {
@@ -65,6 +68,7 @@ impl Cell {
             gap: gap.filter(|_| recipe.bubble_shape != BubbleShape::Sphere).map(|gap| gap as f32),
             leaves_out_stuck: !recipe.keep_stuck,
             leaves_out_stationary,
+            distortion: None,
         }
     }
 
@@ -77,6 +81,11 @@ impl Cell {
 impl Candidate {
     pub fn value(&self, quantity: Quantity) -> f32 {
         self.values[quantity as usize]
+    }
+
+    /// Returns the diameter of the circle of equal area in pixels, without the lens's distortion.
+    pub fn true_diameter(&self) -> f32 {
+        self.bubble.outline.diameter() * (1.0 + self.growth)
     }
 
     pub fn correction_kind(&self) -> Option<CorrectionKind> {
@@ -102,6 +111,7 @@ pub fn candidates(found: &[Bubble], corrections: &[Correction], area: &Area, rul
             touches_edge: placement.touches_edge,
             edge_weight: if counts { weight } else { 0.0 },
             body: Body::sphere(bubble.outline.diameter()),
+            growth: 0.0,
             bubble,
         }
     };
@@ -125,13 +135,21 @@ pub fn in_cell(candidates: &[Candidate], cell: &Cell) -> Arc<[Candidate]> {
         } else {
             None
         };
-        let outline = &candidate.bubble.outline;
-        let body = if outline.is_contour() {
-            Body::from_contour(outline, cell.shape, cell.is_shape_stated, cell.gap)
+        let (mut bubble, mut growth) = (candidate.bubble.clone(), 0.0);
+        if let Some(distortion) = &cell.distortion {
+            let centre = bubble.outline.centre().map(f64::from);
+            bubble.outline =
+                bubble.outline.mapped(distortion.steps_at(centre).map(|step| step.map(|term| term as f32)));
+            growth = distortion.area_factor(centre).abs().sqrt() as f32 - 1.0;
+        }
+        let body = if bubble.outline.is_contour() {
+            Body::from_contour(&bubble.outline, cell.shape, cell.is_shape_stated, cell.gap)
         } else {
-            Body::new(&candidate.bubble, cell.shape, cell.gap, typical_log_aspect)
+            Body::new(&bubble, cell.shape, cell.gap, typical_log_aspect)
         };
-        Candidate { exclusion: candidate.exclusion.or(exclusion), body, ..candidate.clone() }
+        let mut placed = Candidate { exclusion: candidate.exclusion.or(exclusion), body, growth, ..candidate.clone() };
+        placed.values[Quantity::Diameter as usize] = placed.true_diameter();
+        placed
     };
     candidates.iter().map(place).collect()
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::intervals::count_interval;
+use super::replicates::Scatter;
 use super::{Basis, Summary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -16,14 +17,23 @@ impl Estimate {
         Self { value, interval: None }
     }
 
+    /// Adds an independent error to the interval, in quadrature. It is a share of the value.
+    pub fn widened(self, share: f64) -> Self {
+        let Some([low, high]) = self.interval.filter(|_| share > 0.0) else { return self };
+        let [below, above] = [low, high].map(|end| (end - self.value).hypot(share * self.value));
+        Self { interval: Some([(self.value - below).max(0.0), self.value + above]), ..self }
+    }
+
     pub fn times(self, factor: f64) -> Self {
         Self { value: factor * self.value, interval: self.interval.map(|ends| ends.map(|end| factor * end)) }
     }
 }
 
 impl Summary {
-    pub fn d32_estimate(&self) -> Option<Estimate> {
-        Some(Estimate { value: self.d32?, interval: self.d32_interval })
+    /// Estimates the mean diameter of beads of one size. No rare large one can be hiding, so Student's interval holds.
+    pub fn mean_of_uniform(&self) -> Estimate {
+        let diameters = self.sizes.all().iter().flat_map(|size| std::iter::repeat_n(size.diameter, size.count));
+        Scatter::new(diameters).map_or(Estimate::bare(0.0), Scatter::estimate)
     }
 
     /// Estimates the count per picture or frame, from `count` of the summary's bubbles.

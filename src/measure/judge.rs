@@ -32,6 +32,10 @@ pub enum Lack {
     Exponential,
     /// A part of the sample was not measured.
     Whole,
+    /// A replicate of the oil is broken or missing.
+    Replicate,
+    /// The calibration had expired when the picture was measured.
+    Calibration,
     #[serde(untagged)]
     Defect(Defect),
 }
@@ -48,6 +52,8 @@ impl Lack {
             Self::Decay => Code::NoDecay,
             Self::Exponential => Code::NotExponential,
             Self::Whole => Code::NotWhole,
+            Self::Replicate => Code::IncompleteOil,
+            Self::Calibration => Code::CalibrationExpired,
             Self::Defect(defect) => defect.code(),
         }
     }
@@ -79,6 +85,8 @@ impl Lack {
                 "a part of the sample was not measured",
                 "Mend what its warnings name, or choose frames that are sound",
             ],
+            Self::Replicate => ["a replicate is broken or missing", "Take its photos again"],
+            Self::Calibration => ["the calibration had expired", "Calibrate again"],
             Self::Defect(defect) => defect.explain(),
         }
     }
@@ -96,6 +104,23 @@ pub struct LimitResult {
 }
 
 impl LimitResult {
+    pub fn new(limit: Criterion, measured: Result<Estimate, Lack>) -> Self {
+        let bound = limit.bound.value();
+        let verdict = match measured {
+            // Rounding must not fail a value that equals its bound.
+            Ok(Estimate { value, .. })
+                if (value - bound).abs() <= 1e-9 * bound || (value < bound) == limit.is_maximum =>
+            {
+                PassFail::Pass
+            }
+            Ok(_) => PassFail::Fail,
+            Err(_) => PassFail::NotJudged,
+        };
+        let interval = measured.ok().and_then(|measured| measured.interval);
+        let straddles = interval.is_some_and(|[low, high]| low < bound && bound < high);
+        Self { limit, verdict, measured: measured.ok(), straddles, lacks: measured.err() }
+    }
+
     pub fn verdict(&self) -> SampleVerdict {
         SampleVerdict { pass_fail: self.verdict, is_close: self.straddles }
     }
@@ -113,36 +138,49 @@ pub struct Evidence<'a> {
 
 impl Evidence<'_> {
     pub fn judge(self, limits: &[Criterion]) -> Vec<LimitResult> {
-        let judge = |&limit: &Criterion| {
-            let (bound, measured) = (limit.bound.value(), self.measure(&limit));
-            let verdict = match measured {
-                // Rounding must not fail a value that equals its bound.
-                Ok(Estimate { value, .. })
-                    if (value - bound).abs() <= 1e-9 * bound || (value < bound) == limit.is_maximum =>
-                {
-                    PassFail::Pass
-                }
-                Ok(_) => PassFail::Fail,
-                Err(Lack::Decay) if self.outlasts(&limit) => {
-                    if limit.is_maximum {
-                        PassFail::Fail
-                    } else {
-                        PassFail::Pass
-                    }
-                }
-                Err(_) => PassFail::NotJudged,
-            };
-            let interval = measured.ok().and_then(|measured| measured.interval);
-            let straddles = interval.is_some_and(|[low, high]| low < bound && bound < high);
-            LimitResult {
-                limit,
-                verdict,
-                measured: measured.ok(),
-                straddles,
-                lacks: measured.err().filter(|_| verdict == PassFail::NotJudged),
-            }
-        };
-        limits.iter().map(judge).collect()
+        limits.iter().map(|&limit| self.judge_one(limit)).collect()
+    }
+
+    pub fn judge_one(self, limit: Criterion) -> LimitResult {
+        let result = LimitResult::new(limit, self.check(&limit).and_then(|()| self.measure(&limit)));
+        if result.lacks == Some(Lack::Decay) && self.outlasts(&limit) {
+            let verdict = if limit.is_maximum { PassFail::Fail } else { PassFail::Pass };
+            return LimitResult { verdict, lacks: None, ..result };
+        }
+        result
+    }
+
+    /// Returns a statistic that needs no size class, in [its unit](Statistic::unit). It is much quicker than [`Self::estimate`].
+    pub fn value(self, statistic: Statistic) -> Option<f64> {
+        let summary = self.summary;
+        match statistic {
+            Statistic::Count => Some(summary.mean_count()),
+            Statistic::CountPerMm2 => summary.count_per_mm2,
+            Statistic::MeanDiameter => summary.mean_diameter,
+            Statistic::D32 => summary.d32,
+            Statistic::D43 => summary.d43,
+            Statistic::Dn10 => summary.dn10,
+            Statistic::Dn50 => summary.dn50,
+            Statistic::Dn90 => summary.dn90,
+            Statistic::Dv10 => summary.dv10,
+            Statistic::Dv50 => summary.dv50,
+            Statistic::Dv90 => summary.dv90,
+            Statistic::Span => summary.span,
+            Statistic::CoveredArea => summary.covered_area.map(|share| 100.0 * share),
+            Statistic::GasFraction => summary.gas_fraction.map(|share| 100.0 * share),
+            Statistic::HalfLife => self.release?.half_life_s,
+            Statistic::HalvingTime => self.release?.halving_time_s,
+            Statistic::TimeToLevel => self.time_to_level().ok(),
+            Statistic::ClassCount | Statistic::ClassNumberShare | Statistic::ClassVolumeShare => None,
+        }
+    }
+
+    /// Returns [`Self::value`] with its interval.
+    pub fn estimate(self, statistic: Statistic) -> Option<Estimate> {
+        if statistic == Statistic::HalfLife {
+            return self.release?.half_life();
+        }
+        self.measure(&Criterion::typical(statistic, self.summary.unit)).ok()
     }
 
     /// Whether the recording passed the limit's time without reaching the level, which is enough for a verdict.
@@ -166,12 +204,21 @@ impl Evidence<'_> {
         Ok(length.in_px(self.um_per_px).ok_or(Lack::Scale)?.0 * UmPerPx::factor(self.um_per_px))
     }
 
-    fn measure(self, limit: &Criterion) -> Result<Estimate, Lack> {
-        if let Some(defect) = self.summary.defect {
-            return Err(Lack::Defect(defect));
-        } else if !self.is_whole {
-            return Err(Lack::Whole);
+    /// Fails if the limit may not be judged, whatever was measured.
+    fn check(self, limit: &Criterion) -> Result<(), Lack> {
+        // Counts alone hang on no scale.
+        let needs_scale = limit.statistic.scale_power() != 0
+            || limit.statistic.is_of_a_class()
+            || limit.statistic == Statistic::TimeToLevel;
+        match self.summary.defect {
+            Some(defect) => Err(Lack::Defect(defect)),
+            None if !self.is_whole => Err(Lack::Whole),
+            None if needs_scale && self.summary.scale_quality.has_expired => Err(Lack::Calibration),
+            None => Ok(()),
         }
+    }
+
+    fn measure(self, limit: &Criterion) -> Result<Estimate, Lack> {
         let factor = match limit.bound {
             Bound::Length(length) => length.value / self.in_summary_unit(length)?,
             Bound::Percent(_) => 100.0,
@@ -195,7 +242,7 @@ impl Evidence<'_> {
             Statistic::CoveredArea => summary.covered_area.map(|share| summary.total_estimate(share, 2)),
             Statistic::GasFraction => Some(summary.total_estimate(summary.gas_fraction.ok_or(self.gas_lack())?, 3)),
             Statistic::MeanDiameter => summary.mean_estimate(0),
-            Statistic::D32 => summary.d32_estimate(),
+            Statistic::D32 => summary.mean_estimate(2),
             Statistic::D43 => summary.mean_estimate(3),
             Statistic::Dn10 => summary.percentile_estimate(Basis::Number, 0.1),
             Statistic::Dn50 => summary.percentile_estimate(Basis::Number, 0.5),
@@ -210,7 +257,7 @@ impl Evidence<'_> {
             Statistic::HalvingTime => Some(self.release.and_then(Release::halving_time).ok_or(Lack::Decay)?),
             Statistic::TimeToLevel => Some(Estimate::bare(self.time_to_level()?)),
         };
-        Ok(estimate.ok_or(Lack::Bubbles)?.times(factor))
+        Ok(estimate.ok_or(Lack::Bubbles)?.widened(summary.scale_quality.uncertainty_of(limit.statistic)).times(factor))
     }
 
     fn half_life(self, bound: f64) -> Result<Estimate, Lack> {

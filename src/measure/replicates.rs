@@ -21,6 +21,16 @@ impl Scatter {
         (count > 0.0).then(|| Self { mean, sd: (count > 1.0).then(|| (squares / (count - 1.0)).sqrt()), count })
     }
 
+    /// Returns the mean with Student's t interval.
+    pub fn estimate(self) -> Estimate {
+        student(self.mean, self.uncertainty())
+    }
+
+    /// Returns the half-width that this interval would have with so many replicates of the same scatter.
+    pub(super) fn margin_with(self, count: usize) -> Option<f64> {
+        Some(Self { count: count as f64, ..self }.estimate().interval?[1] - self.mean)
+    }
+
     /// Returns the mean's variance, and its degrees of freedom.
     fn uncertainty(self) -> Option<[f64; 2]> {
         Some([self.sd?.powi(2) / self.count, self.count - 1.0])
@@ -39,7 +49,7 @@ impl Known {
     fn estimate(self) -> Estimate {
         match self {
             Self::FromOne(estimate) => estimate,
-            Self::FromReplicates(scatter) => student(scatter.mean, scatter.uncertainty()),
+            Self::FromReplicates(scatter) => scatter.estimate(),
         }
     }
 

@@ -132,7 +132,7 @@ impl Selection {
         Particle {
             diameter: candidate.body.diameter.into(),
             surface: candidate.body.surface.into(),
-            area: candidate.bubble.outline.area(),
+            area: candidate.bubble.outline.area() * f64::from(1.0 + candidate.growth).powi(2),
             edge_weight: candidate.edge_weight.into(),
             depth_weight: depth_weight.into(),
             weight_error: weight_error.into(),

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::cautions::cautions;
+use super::estimate::Estimate;
 use super::intervals::{Sampling, count_interval};
 use super::recurrence::DesignEffect;
-use super::tally::{Tally, other_scores};
+use super::tally::{ScaleQuality, Tally, other_scores};
 use super::{Basis, Caution, Contaminants, Lack, Sizes, Track};
 use crate::model::{Code, Defect, Px, Recipe, Um, UmPerPx, Unit};
 
@@ -69,6 +70,8 @@ pub struct Summary {
     /// Why nothing is known of the cell's whole depth, if that is so.
     #[serde(skip)]
     pub depth_lack: Option<Lack>,
+    #[serde(skip)]
+    pub scale_quality: ScaleQuality,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -110,7 +113,8 @@ impl Summary {
         // However large an unseen bubble is, the cell holds no more gas than its own volume.
         let gas_interval = |fraction: f64| Some(sampling.total_interval(fraction, 3)?.map(|end| end.min(1.0)));
         let others = other_scores(recipe.thresholds.min_score).into_iter().zip(tally.at_other_scores);
-        let summary = Self {
+        let mut summary = Self {
+            scale_quality: tally.scale_quality,
             cut: tally.cut,
             stuck: tally.stuck,
             too_blurred: tally.depth.too_blurred,
@@ -131,6 +135,11 @@ impl Summary {
             depth_lack,
             ..Self::from_sizes(per, (sizes, sampling), tally.frames, &tally.scales, recipe)
         };
+        let widened = |value: Option<f64>, interval| {
+            Estimate { value: value?, interval }.widened(tally.scale_quality.uncertainty).interval
+        };
+        summary.d32_interval = widened(summary.d32, summary.d32_interval);
+        summary.gas_fraction_interval = widened(summary.gas_fraction, summary.gas_fraction_interval);
         summary.warned(recipe, tally.near_floor, tally.max_edge_weight)
     }
 
@@ -217,6 +226,7 @@ impl Summary {
             warning_codes: Vec::new(),
             sampling,
             depth_lack: None,
+            scale_quality: ScaleQuality::default(),
             sizes,
         }
     }

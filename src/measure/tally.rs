@@ -5,7 +5,7 @@ use super::depth::DepthCheck;
 use super::recurrence::{Recurrence, Sightings};
 use super::size_counts::SizeCounts;
 use super::{Area, Particle, Selection, Verdict};
-use crate::model::{Defect, Kind, Quantity, UmPerPx};
+use crate::model::{Defect, Kind, Quantity, Statistic, UmPerPx};
 
 /// How far the score threshold is moved each way, to show how much it matters.
 const SCORE_STEP: f64 = 0.1;
@@ -20,6 +20,27 @@ pub struct Part<'a> {
     pub um_per_px: Option<UmPerPx>,
     pub is_frame: bool,
     pub defect: Option<Defect>,
+}
+
+/// What the calibration says of the scale. The default is a scale that is taken as exact.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ScaleQuality {
+    /// The half-width of the scale's 95% interval, as a share of it.
+    pub uncertainty: f64,
+    pub has_expired: bool,
+}
+
+impl ScaleQuality {
+    /// Takes the worse of the two.
+    pub fn add(&mut self, other: Self) {
+        self.uncertainty = self.uncertainty.max(other.uncertainty);
+        self.has_expired |= other.has_expired;
+    }
+
+    /// Returns the share by which the scale leaves this statistic uncertain.
+    pub fn uncertainty_of(self, statistic: Statistic) -> f64 {
+        self.uncertainty * f64::from(statistic.scale_power().abs())
+    }
 }
 
 /// Running sums over counted bubbles, each with its weight. Lengths are in µm with a scale, and else in pixels.
@@ -92,6 +113,7 @@ pub struct Tally {
     pub(super) depth: DepthCheck,
     pub(super) recurrence: Recurrence,
     pub(super) has_clip: bool,
+    pub scale_quality: ScaleQuality,
     /// The defect of the first picture that has one.
     pub(super) defect: Option<Defect>,
 }
@@ -111,7 +133,7 @@ impl Tally {
             solids: ContaminantSums::new(part.selection, Kind::Solid, unit_per_px),
             fibres: ContaminantSums::new(part.selection, Kind::Fibre, unit_per_px),
             square_pixels,
-            area: square_pixels * unit_per_px.powi(2),
+            area: part.area.true_square_pixels() * unit_per_px.powi(2),
             scales: vec![part.um_per_px],
             depth: part.selection.depth_check(),
             has_clip: part.is_frame,
@@ -168,6 +190,7 @@ impl Tally {
         self.depth.add(&later.depth);
         self.recurrence.add(&later.recurrence);
         self.has_clip |= later.has_clip;
+        self.scale_quality.add(later.scale_quality);
         self.defect = self.defect.or(later.defect);
     }
 }

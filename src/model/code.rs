@@ -82,6 +82,16 @@ pub enum Code {
     NothingLearned,
     MissingFont,
 
+    // Releasing an oil.
+    IncompleteOil,
+    NeedsReason,
+    LockedMethod,
+    UnlikeSettings,
+    NoTarget,
+    CalibrationExpired,
+    NotSigned,
+    Altered,
+    NoStudies,
     // The program.
     EngineFailed,
     EngineFallback,

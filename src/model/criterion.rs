@@ -71,12 +71,47 @@ impl Statistic {
         Self::TABLE.into_iter().map(|(statistic, ..)| statistic)
     }
 
-    fn key(self) -> &'static str {
+    /// Returns the statistics that need no size class, and so can be compared and charted.
+    pub fn plain() -> impl Iterator<Item = Self> {
+        Self::all().filter(|statistic| !statistic.is_of_a_class())
+    }
+
+    pub fn is_a_time(self) -> bool {
+        matches!(self.typical_bound(), Bound::Seconds(_))
+    }
+
+    /// Returns the power of the scale to which the statistic is proportional.
+    pub fn scale_power(self) -> i32 {
+        match self.typical_bound() {
+            Bound::Length(_) => 1,
+            _ if self == Self::GasFraction => 1,
+            _ if self == Self::CountPerMm2 => -2,
+            _ => 0,
+        }
+    }
+
+    /// Returns the unit of its values, where lengths are in `length_unit`.
+    pub fn unit(self, length_unit: Unit) -> &'static str {
+        match self.typical_bound() {
+            Bound::Length(_) => length_unit.symbol(),
+            Bound::Percent(_) if self == Self::GasFraction => "vol-%",
+            Bound::Percent(_) => "%",
+            Bound::Seconds(_) => "s",
+            Bound::Number(_) => "",
+        }
+    }
+
+    pub fn key(self) -> &'static str {
         Self::TABLE[self as usize].1
     }
 
     pub fn name(self) -> &'static str {
         Self::TABLE[self as usize].2
+    }
+
+    /// Returns the name as it stands within a sentence. A symbol such as Dv50 keeps its capital.
+    pub fn in_a_sentence(self) -> String {
+        if matches!(self.typical_bound(), Bound::Length(_)) { self.name().into() } else { self.name().to_lowercase() }
     }
 
     pub fn typical_bound(self) -> Bound {
@@ -99,6 +134,16 @@ impl Statistic {
                 parse_number_in(number.trim_end_matches(['v', 'o', 'l', '-']), 0.0..1e12, WANTED).map(Bound::Percent)
             }
         }
+    }
+}
+
+impl FromStr for Statistic {
+    type Err = String;
+
+    fn from_str(key: &str) -> Result<Self, String> {
+        Self::all().find(|known| known.key().eq_ignore_ascii_case(key.trim())).ok_or_else(|| {
+            format!("{:.30?} is none of {}", key.trim(), Self::all().map(Self::key).collect::<Vec<_>>().join(", "))
+        })
     }
 }
 
@@ -182,14 +227,7 @@ impl FromStr for Criterion {
         let sides = signs.into_iter().find_map(|(sign, is_maximum)| Some((text.split_once(sign)?, is_maximum)));
         let ((subject, bound), is_maximum) = sides.ok_or("a limit needs <= or >=, as in \"d32 <= 200 um\"")?;
         let (key, class) = subject.trim().trim_end_matches(')').split_once('(').unwrap_or((subject, ""));
-        let statistic =
-            Statistic::all().find(|known| known.key().eq_ignore_ascii_case(key.trim())).ok_or_else(|| {
-                format!(
-                    "{:.30?} is none of {}",
-                    key.trim(),
-                    Statistic::all().map(Statistic::key).collect::<Vec<_>>().join(", ")
-                )
-            })?;
+        let statistic: Statistic = key.parse()?;
         let end = |text: &str, unit| (!text.trim().is_empty()).then(|| Length::parse(text, unit)).transpose();
         let class = match class.split_once("..") {
             Some((from, below)) if statistic.is_of_a_class() => {

@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 pub struct Details {
     /// The sample's name, or empty to use the file's own.
     pub name: String,
-    /// Samples of one group are replicates.
+    /// Samples of one group show one oil.
     pub group: String,
+    /// Those of them with one name here are pooled as one replicate. A sample with none is a replicate by itself.
+    pub replicate: String,
     pub date: String,
     pub operator: String,
     pub oil_grade: String,
@@ -16,6 +18,14 @@ pub struct Details {
     /// The user's own fields, as name and value.
     pub fields: Vec<(String, String)>,
     pub notes: String,
+}
+
+/// Whom a study's report is for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cover {
+    pub customer: String,
+    pub report_number: String,
 }
 
 impl Details {
@@ -34,7 +44,10 @@ impl Details {
     pub fn filled(&self) -> Vec<(String, String)> {
         let mut copy = self.clone();
         let standard = copy.standard_fields().into_iter().skip(1).map(|(name, text)| (name.to_owned(), text.clone()));
-        let all = standard.chain(self.fields.clone()).chain([("Notes".to_owned(), self.notes.clone())]);
+        let all = standard
+            .chain([("Replicate".to_owned(), self.replicate.clone())])
+            .chain(self.fields.clone())
+            .chain([("Notes".to_owned(), self.notes.clone())]);
         all.filter(|(_, text)| !text.trim().is_empty()).collect()
     }
 
@@ -54,6 +67,33 @@ impl Details {
             match self.fields.iter_mut().find(|(own, _)| own == name) {
                 Some((_, own)) => take(own, value),
                 None => self.fields.push((name.clone(), value.clone())),
+            }
+        }
+    }
+
+    /// Makes here the changes that took `old` to `new`. The name belongs to one sample, and stays.
+    pub fn follow(&mut self, old: &Self, new: &Self) {
+        for (own, old, new) in [
+            (&mut self.group, &old.group, &new.group),
+            (&mut self.replicate, &old.replicate, &new.replicate),
+            (&mut self.date, &old.date, &new.date),
+            (&mut self.operator, &old.operator, &new.operator),
+            (&mut self.oil_grade, &old.oil_grade, &new.oil_grade),
+            (&mut self.temperature, &old.temperature, &new.temperature),
+            (&mut self.notes, &old.notes, &new.notes),
+        ] {
+            if old != new {
+                own.clone_from(new);
+            }
+        }
+        self.fields.retain(|(own, _)| {
+            let has_it = |details: &Self| details.fields.iter().any(|(name, _)| name == own);
+            has_it(new) || !has_it(old)
+        });
+        for field in new.fields.iter().filter(|field| !old.fields.contains(field)) {
+            match self.fields.iter_mut().find(|(own, _)| *own == field.0) {
+                Some(own) => own.clone_from(field),
+                None => self.fields.push(field.clone()),
             }
         }
     }

@@ -1,11 +1,13 @@
 //! Plain data that every other layer shares. No files, devices or windows here.
 
 mod bubble;
+mod calibration;
 mod channel;
 mod clip;
 mod code;
 mod correction;
 mod criterion;
+mod date;
 mod defect;
 mod details;
 mod ellipse;
@@ -14,6 +16,7 @@ mod grammar;
 mod hot_pixels;
 mod id;
 mod length;
+mod method;
 mod number;
 mod optics;
 mod path_text;
@@ -31,18 +34,21 @@ mod timeline;
 mod units;
 
 pub use bubble::{Artefact, Bubble, Kind, PROFILE_LEN, Sizing};
+pub use calibration::{BiasCheck, Calibration, Distortion, TargetKind};
 pub use channel::{Channel, ChosenChannel, Colour};
 pub use clip::{ClipSettings, Clock, Level, POSITIVE};
 pub use code::Code;
 pub use correction::{Correction, CorrectionKind, Corrections};
 pub use criterion::{Bound, Criterion, Statistic};
+pub use date::Date;
 pub use defect::Defect;
-pub use details::Details;
+pub use details::{Cover, Details};
 pub use ellipse::Ellipse;
 pub use frame::{Frame, MAX_PIXELS, Pixels};
 pub use grammar::{NumberError, decimal_mark_of, parse_cell, parse_list, parse_number, parse_number_in};
 pub use id::{SampleId, random_id};
 pub use length::{Length, Unit};
+pub use method::{Method, MethodBlank};
 pub use number::{counted, duration, grouped, parse_duration, round_step, signed_percent, significant};
 pub use optics::{OPACITY_RINGS, Optics, RING_EDGES};
 pub use path_text::{path_from_text, path_to_text};

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{BubbleShape, Channel, Criterion, Length, Level, Quantity, Rescorer, Thresholds, UmPerPx, Unit, scale};
+use super::{
+    BiasCheck, BubbleShape, Calibration, Channel, Criterion, Length, Level, Quantity, Rescorer, Thresholds, UmPerPx,
+    Unit, scale,
+};
 
 /// The largest numerical aperture of a lens in air.
 pub const MAX_APERTURE: f64 = 1.0;
@@ -39,10 +42,27 @@ pub struct Recipe {
     pub release_level: Option<Level>,
     /// The pass/fail limits. A sample passes if it meets them all.
     pub limits: Vec<Criterion>,
+    /// How many replicates an oil needs, and how many photos each of them. With fewer, it is not judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replicates: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub photos: Option<u16>,
     pub thresholds: Thresholds,
     pub display: DisplaySettings,
+    /// It gives the scale of each picture of its size that has none of its own, even where the file has one.
+    #[serde(deserialize_with = "super::calibration::checked", skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<Calibration>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bias_checks: Vec<BiasCheck>,
     #[serde(rename = "lesson")]
     pub rescorer: Option<Arc<Rescorer>>,
+}
+
+impl Recipe {
+    /// Returns the recipe for beads or dots of known size, which are round and keep their places.
+    pub fn for_beads(&self) -> Self {
+        Self { keep_stuck: true, bubble_shape: BubbleShape::Sphere, limits: Vec::new(), ..self.clone() }
+    }
 }
 
 /// What becomes of a bubble that the frame or the region cuts.

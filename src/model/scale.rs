@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Length, Px, UmPerPx, Unit, significant};
+use super::{Date, Length, Px, UmPerPx, Unit, significant};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Record", from = "Record")]
@@ -40,6 +40,14 @@ pub enum Origin {
         calibration: String,
         photo_size: Option<[usize; 2]>,
     },
+    /// The recipe's calibration.
+    Target {
+        date: Date,
+    },
+    /// A method, with the size of the pictures that its scale holds for, if it knows that.
+    Method {
+        photo_size: Option<[usize; 2]>,
+    },
     /// A description in words, which is all that format 1 kept.
     Described {
         words: String,
@@ -56,6 +64,8 @@ impl fmt::Display for Origin {
             Self::ResolutionTags => out.write_str("From the file's resolution tags"),
             Self::Ruler { length, line_px, photo, .. } => write!(out, "{length} over {line_px:.1} px in {photo}"),
             Self::Lens { name, calibration, .. } => write!(out, "Lens {name}: {calibration}"),
+            Self::Target { date } => write!(out, "Calibrated on a target on {date}"),
+            Self::Method { .. } => out.write_str("From the method"),
             Self::Described { words } => out.write_str(words),
         }
     }
@@ -111,7 +121,7 @@ impl Scale {
     pub fn photo_size(&self) -> Option<[usize; 2]> {
         match self.origin {
             Origin::Ruler { photo_size, .. } => Some(photo_size),
-            Origin::Lens { photo_size, .. } => photo_size,
+            Origin::Lens { photo_size, .. } | Origin::Method { photo_size } => photo_size,
             _ => None,
         }
     }

@@ -239,6 +239,23 @@ impl Shape {
         Self { ellipse: Ellipse { x, y, xx: factor * xx, yy: factor * yy, xy: factor * xy }, ..self.clone() }
     }
 
+    /// Returns the shape round the same centre, after a step to the right and one downwards have become these.
+    pub fn mapped(&self, [right, down]: [Point; 2]) -> Self {
+        let map = |[across, below]: Point| [0, 1].map(|axis| right[axis] * across + down[axis] * below);
+        let Ellipse { x, y, xx, yy, xy } = self.ellipse;
+        if self.is_contour() {
+            let offsets = self.corners().into_iter().map(|corner| map([corner[0] - x, corner[1] - y]));
+            let corners: Vec<_> = offsets.map(|offset| [x + offset[0], y + offset[1]]).collect();
+            return Self::from_path(&corners).unwrap_or_else(|| self.clone());
+        }
+        // The symmetric matrix of the new ellipse is the root of the mapped one times its transpose.
+        let ([a, c], [b, d]) = (map([xx, xy]), map([xy, yy]));
+        let determinant = (a * d - b * c).abs();
+        let (across, below) = (a * a + b * b + determinant, c * c + d * d + determinant);
+        let norm = (across + below).sqrt().max(f32::MIN_POSITIVE);
+        Ellipse { x, y, xx: across / norm, yy: below / norm, xy: (a * c + b * d) / norm }.into()
+    }
+
     pub fn moved(&self, [across, down]: [f32; 2]) -> Self {
         Self { ellipse: Ellipse { x: self.x() + across, y: self.y() + down, ..self.ellipse }, ..self.clone() }
     }

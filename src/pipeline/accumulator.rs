@@ -130,11 +130,12 @@ impl SampleAccumulator {
         let part = analysis.part();
         self.depth.add(&part.selection.depth_check());
         if let Some(tally) = &mut self.tally {
-            tally.add(&Tally::from_part(part, self.recipe.thresholds.min_score));
+            tally.add(&analysis.tally());
         }
         let (sums, time) = (Sums::from_part(part), analysis.time());
         let depth = self.recipe.depth.and_then(|depth| depth.in_um());
-        let volume = depth.zip(part.um_per_px).map(|(depth, um)| depth.0 * part.area.square_pixels() * um.0 * um.0);
+        let volume =
+            depth.zip(part.um_per_px).map(|(depth, um)| depth.0 * part.area.true_square_pixels() * um.0 * um.0);
         let gas_fraction = volume.map(|volume| sums.volume / volume);
         self.frame_stats.push(FrameStats { frame, time, sums, cut: part.selection.cut(), gas_fraction });
         for warning in analysis.warnings() {
@@ -201,6 +202,7 @@ impl SampleAccumulator {
                 release,
                 limit_results,
                 defect,
+                is_whole,
                 tally,
             },
         ))

@@ -9,8 +9,8 @@ use super::service::{DetectionService, EngineStatus, MAX_IN_FLIGHT, PendingDetec
 use super::task::TaskContext;
 use super::{Batch, Event, Loader, OpenSample, Stop};
 use crate::detect::{EngineChoice, Job, Progress};
-use crate::model::{Code, Origin, Problem, Recipe, Scale};
-use crate::store::{self, FrameDetections, Preprocessing, Sample, Study, WorkingStore};
+use crate::model::{Code, Date, Method, Origin, Problem, Recipe, Scale};
+use crate::store::{self, FrameDetections, Sample, Study, WorkingStore};
 
 /// The text that stands for a file's name in messages about pixels.
 const IN_MEMORY: &str = "Pictures in memory";
@@ -25,6 +25,7 @@ pub struct Analyser {
     /// The handle through which a task cancels this analyser's frames.
     progress: Arc<Progress>,
     recipe: Recipe,
+    method: Option<Arc<Method>>,
     scale: Option<Scale>,
 }
 
@@ -34,9 +35,11 @@ impl Analyser {
         Self::open(EngineChoice::default()).map_err(Error)
     }
 
-    /// Replaces every setting, the scale too, by those in a recipe's file.
+    /// Replaces every setting, the scale too, by those in the file of a recipe or a method.
     pub fn load_recipe(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.recipe = store::read_recipe(path.as_ref()).map_err(Error)?;
+        let file = store::read_recipe_file(path.as_ref()).map_err(Error)?;
+        self.recipe = file.recipe;
+        self.method = file.method;
         self.scale = None;
         Ok(())
     }
@@ -71,14 +74,22 @@ impl Analyser {
         pictures: impl IntoIterator<Item = Picture, IntoIter: Send + 'static>,
     ) -> Result<Measured, Error> {
         let (name, frames) = (Path::new(IN_MEMORY), pictures.into_iter().map(|picture| picture.0));
-        let preprocessing = Preprocessing { channel: self.recipe.channel.clone(), background: None };
+        let preprocessing = self.sample(name).preprocessing(&self.recipe);
         let mut opened = Loader::default().open_frames(name, frames, &preprocessing).map_err(Error)?;
         self.measure_source(name, Some(&mut opened)).map_err(Error)
     }
 
+    fn sample(&self, path: &Path) -> Sample {
+        let mut sample = Sample { measured_on: Some(Date::today()), ..Sample::new(path.to_owned()) };
+        if let Some(method) = &self.method {
+            sample.adopt(method);
+        }
+        Sample { scale: self.scale.clone().or(sample.scale.take()), ..sample }
+    }
+
     fn measure_source(&self, path: &Path, open: Option<&mut OpenSample>) -> Result<Measured, Problem> {
-        let sample = Sample { scale: self.scale.clone(), ..Sample::new(path.to_owned()) };
-        let study = Study { recipe: self.recipe.clone(), samples: vec![Arc::new(sample)] };
+        let study =
+            Study { recipe: self.recipe.clone(), samples: vec![Arc::new(self.sample(path))], ..Study::default() };
         let store = WorkingStore::temporary();
         match self.run_one(Batch { open, store: store.as_ref(), ..Batch::new(&study) }) {
             Ok(sample) => Measured::new(&sample, &self.recipe),
@@ -105,6 +116,7 @@ impl Analyser {
             priority: Priority::Batch,
             progress: Arc::default(),
             recipe: Recipe::default(),
+            method: None,
             scale: None,
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::detect::{DETECTOR_ID, has_same_network};
-use crate::measure::{self, Area, Cell, Evidence, LimitResult, Link, Part, Selection, Summary, Tally};
+use crate::measure::{self, Area, Cell, Evidence, LimitResult, Link, Part, ScaleQuality, Selection, Summary, Tally};
 use crate::model::{
     Code, Correction, Defect, DisplayUnit, Problem, Recipe, Rescorer, Scale, UmPerPx, Unit, path_from_text,
 };
@@ -62,13 +62,15 @@ impl FrameAnalysis {
 
         let field = info.field_of_view(&detected.bubbles).filter(|_| !recipe.keep_surround);
         let field = field.as_deref();
+        let distortion = sample.calibration(recipe).map(|calibration| calibration.distortion);
         let earlier = earlier.filter(|earlier| {
-            earlier.info.frame_size == info.frame_size
+            earlier.cell.distortion == distortion
+                && earlier.info.frame_size == info.frame_size
                 && earlier.sample.region == sample.region
                 && earlier.field_of_view() == field
         });
         let area = earlier.map_or_else(
-            || Arc::new(Area::within(info.frame_size, field, &sample.region)),
+            || Arc::new(Area::within(info.frame_size, field, &sample.region).with_distortion(distortion.as_ref())),
             |earlier| earlier.area.clone(),
         );
         if area.square_pixels() < 1.0 {
@@ -79,7 +81,8 @@ impl FrameAnalysis {
             ));
         }
         let (corrections, rescorer) = (sample.corrections.in_frame(frame), usable_rescorer(recipe, &info));
-        let cell = Cell::new(&info.rig, recipe, um_per_px, sample.clip.leaves_out_stuck);
+        let mut cell = Cell::new(&info.rig, recipe, um_per_px, sample.clip.leaves_out_stuck);
+        cell.distortion = distortion;
         let earlier = earlier.filter(|earlier| {
             Arc::ptr_eq(&earlier.detected, &detected)
                 && earlier.recipe.edge_rule == recipe.edge_rule
@@ -182,7 +185,13 @@ impl FrameAnalysis {
                 )
             });
         let defect = self.defect().map(|defect| defect.in_file(&self.sample.path));
-        defect.into_iter().chain(self.file_warnings().cloned()).chain(unused).chain(unsearched).collect()
+        defect
+            .into_iter()
+            .chain(self.file_warnings().cloned())
+            .chain(unused)
+            .chain(unsearched)
+            .chain(self.calibration_warning())
+            .collect()
     }
 
     pub fn um_per_px(&self) -> Option<UmPerPx> {
@@ -209,6 +218,35 @@ impl FrameAnalysis {
         }
     }
 
+    pub(super) fn tally(&self) -> Tally {
+        let mut tally = Tally::from_part(self.part(), self.recipe.thresholds.min_score);
+        tally.scale_quality = self.scale_quality();
+        tally
+    }
+
+    fn scale_quality(&self) -> ScaleQuality {
+        let Some(calibration) = self.sample.calibration(&self.recipe) else { return ScaleQuality::default() };
+        let has_expired = self.sample.measured_on.is_some_and(|day| calibration.has_expired_by(day));
+        ScaleQuality { uncertainty: calibration.uncertainty, has_expired }
+    }
+
+    /// Returns why the recipe's calibration does not hold for this frame, if it has one that does not.
+    fn calibration_warning(&self) -> Option<Problem> {
+        let calibration = self.recipe.calibration.as_ref()?;
+        let [width, height] = calibration.photo_size;
+        let (code, cause) = match calibration.valid_until {
+            _ if calibration.photo_size != self.info.frame_size => (
+                Code::ScaleNotShared,
+                format!("the calibration is for pictures of {width} × {height} px, and is not used"),
+            ),
+            Some(last) if self.scale_quality().has_expired => {
+                (Code::CalibrationExpired, format!("the calibration expired after {last}"))
+            }
+            _ => return None,
+        };
+        Some(Problem::file(code, &self.sample.path, cause, "Calibrate again"))
+    }
+
     /// Returns a still's limit results. A clip's are in its `SampleResult`.
     pub fn limit_results(&self) -> &[LimitResult] {
         let judge = || {
@@ -220,9 +258,7 @@ impl FrameAnalysis {
 
     /// Returns the summary of this frame alone. It is worked out on demand: a list of samples needs only their counts.
     pub fn summary(&self) -> &Summary {
-        self.summary.get_or_init(|| {
-            Summary::new(&Tally::from_part(self.part(), self.recipe.thresholds.min_score), &self.recipe)
-        })
+        self.summary.get_or_init(|| Summary::new(&self.tally(), &self.recipe))
     }
 }
 

@@ -3,6 +3,7 @@
 mod accumulator;
 mod analyser;
 mod batch;
+mod calibration;
 mod channels;
 mod circles;
 mod clip_follower;
@@ -28,6 +29,7 @@ mod validation;
 pub use accumulator::SampleAccumulator;
 pub use analyser::Analyser;
 pub use batch::{AnalysedFrame, Batch, Event, Pictures};
+pub use calibration::{TargetFacts, calibrate, check_bias};
 pub use circles::read_circles;
 pub use clip_follower::ClipFollower;
 pub use frame_analysis::FrameAnalysis;

@@ -6,7 +6,7 @@ use super::FrameAnalysis;
 use super::accumulator::SampleAccumulator;
 use crate::measure::{Flux, Gas, LimitResult, Liquid, Release, SampleVerdict, Summary, Sums, Tally, Track};
 use crate::model::{Defect, Problem, Px, Recipe, UmPerPx};
-use crate::store::Sample;
+use crate::store::{Sample, Study};
 
 pub struct SampleResult {
     /// The first frame that was measured, which knows the sample and its settings.
@@ -25,6 +25,8 @@ pub struct SampleResult {
     pub limit_results: Vec<LimitResult>,
     /// The defect of the first frame which was measured in spite of one.
     pub defect: Option<Defect>,
+    /// Whether all of the sample was read, was usable and was analysed.
+    pub is_whole: bool,
     pub tally: Option<Tally>,
 }
 
@@ -93,6 +95,20 @@ impl SampleResult {
 
     pub fn new(sample: &Arc<Sample>, recipe: &Recipe) -> Result<Self, Problem> {
         Self::follow(sample, recipe, |_| Ok(()))
+    }
+
+    /// Adds up each sample of the study that is fully analysed.
+    pub fn of_study(study: &Study) -> Vec<Arc<Self>> {
+        let roles = study.roles();
+        let is_done = |sample: &&Arc<Sample>| {
+            !roles.contains_key(&sample.id) && sample.current_result(&study.recipe).is_some() && sample.is_complete()
+        };
+        study
+            .samples
+            .iter()
+            .filter(is_done)
+            .filter_map(|sample| Self::new(sample, &study.recipe).ok().map(Arc::new))
+            .collect()
     }
 
     /// Returns `None` if the recipe has no limits.

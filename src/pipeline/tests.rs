@@ -144,11 +144,19 @@ fn any_run_of_edits_undone_gives_the_start_and_redone_gives_the_end() {
         for _ in 0..41 {
             document.undo();
         }
-        assert!(*document.study() == start && end != start, "seed {seed}");
+        // The audit trail alone is never undone.
+        let is_at = |document: &Document, state: &Study| {
+            Study { audit: state.audit.clone(), ..document.study().clone() } == *state
+        };
+        assert!(is_at(&document, &start) && !is_at(&document, &end), "seed {seed}");
         for _ in 0..41 {
             document.redo();
         }
-        assert!(*document.study() == end, "seed {seed}");
+        assert!(is_at(&document, &end), "seed {seed}");
+        assert!(
+            document.study().audit.entries().starts_with(end.audit.entries()) && document.study().audit != end.audit
+        );
+        assert_eq!(document.study().audit_fault(), None, "seed {seed}");
     }
 }
 
@@ -180,16 +188,16 @@ fn a_result_outlives_its_sample_until_the_file_is_opened_anew() {
             .query_row("SELECT count(DISTINCT result) FROM frames", [], |row| row.get::<_, u32>(0))
             .unwrap()
     };
-    StudyFile::new(path.clone(), None).save(&whole).unwrap();
+    StudyFile::new(path.clone(), None).save(&whole, None).unwrap();
     let (opened, study_file) = StudyFile::open(path.clone()).unwrap();
     let fewer = Study { samples: opened.samples[..1].into(), ..Study::default() };
     for study in [&fewer, &opened, &fewer] {
-        study_file.save(study).unwrap();
+        study_file.save(study, None).unwrap();
     }
     assert_same(&opened, &whole);
     assert_eq!(results(), 3);
     let (reopened, study_file) = StudyFile::open(path.clone()).unwrap();
-    study_file.save(&reopened).unwrap();
+    study_file.save(&reopened, None).unwrap();
     let bytes = fs::read(&path).unwrap();
     let holds = |text: &str| bytes.windows(text.len()).any(|window| window == text.as_bytes());
     assert!(results() == 1 && holds("a.png") && !holds("b.png") && !holds(folder.path().to_str().unwrap()));
@@ -208,7 +216,7 @@ fn save_then_open_gives_the_same_study_and_recipe() {
         let study_file = StudyFile::new(study_path.clone(), None);
         // The first save writes the file whole, and the others change it.
         for _ in 0..3 {
-            study_file.save(&study).unwrap();
+            study_file.save(&study, None).unwrap();
             assert_same(&open_study(&study_path).unwrap(), &study);
             for _ in 0..4 {
                 edit_at_random(&mut study, folder.path(), &mut random);
@@ -254,7 +262,7 @@ fn no_damage_to_a_study_makes_opening_or_measuring_panic() {
     for _ in 0..30 {
         edit_at_random(&mut study, folder.path(), &mut random);
     }
-    StudyFile::new(path.clone(), None).save(&study).unwrap();
+    StudyFile::new(path.clone(), None).save(&study, None).unwrap();
     let (whole, mut opened) = (fs::read(&path).unwrap(), 0);
     let used: Vec<_> = (0..whole.len()).filter(|&place| whole[place] != 0).collect();
     for _ in 0..300 {

@@ -74,6 +74,7 @@ impl Bins {
             title: format!("Share by {}, %", self.basis_name()),
             x_title: format!("Diameter, {}", self.display_unit.unit.symbol()),
             x_range: [0.0, self.bins.last().map_or(1.0, |last| last.range[1])],
+            y_start: 0.0,
             series,
         }
     }

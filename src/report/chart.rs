@@ -7,6 +7,8 @@ pub struct Chart {
     pub title: String,
     pub x_title: String,
     pub x_range: [f64; 2],
+    /// The upright axis begins at the last tick at or below this.
+    pub y_start: f64,
     pub series: Vec<Series>,
 }
 
@@ -34,6 +36,8 @@ pub enum Ink {
     Model,
     /// A limit.
     Guide,
+    /// What lies outside a limit.
+    Alarm,
     /// A cumulative share in percent, on an axis of its own.
     Cumulative,
     /// One of several sets that are compared, by its place in [`SET_RGB`].
@@ -59,7 +63,7 @@ impl Series {
 }
 
 impl Chart {
-    /// Returns the upright axis's ticks, from 0 to the top edge, which is the last.
+    /// Returns the upright axis's ticks, from the lower edge to the upper one.
     pub fn y_ticks(&self) -> Vec<f64> {
         let in_sight = self
             .series
@@ -68,8 +72,9 @@ impl Chart {
             .flat_map(|series| &series.points);
         let tallest =
             Some(in_sight.map(|point| point[1]).fold(0.0, f64::max)).filter(|top| top.is_normal()).unwrap_or(1.0);
-        let step = round_step(tallest / 4.0);
-        (0..=(1.02 * tallest / step).ceil() as u32).map(|tick| f64::from(tick) * step).collect()
+        let span = Some(tallest - self.y_start).filter(|span| *span > 1e-6 * tallest).unwrap_or(tallest / 10.0);
+        let (step, top) = (round_step(span / 4.0), self.y_start + 1.02 * span);
+        ((self.y_start / step).floor() as u32..=(top / step).ceil() as u32).map(|tick| f64::from(tick) * step).collect()
     }
 
     pub fn x_ticks(&self, most: f32) -> Vec<f64> {

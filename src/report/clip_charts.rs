@@ -56,6 +56,7 @@ pub fn over_time(result: &SampleResult) -> [Chart; 3] {
             title,
             x_title: axis.title.into(),
             x_range: [first, if last > first { last } else { first + 1.0 }],
+            y_start: 0.0,
             series: vec![series],
         }
     };
@@ -81,6 +82,15 @@ pub fn over_time(result: &SampleResult) -> [Chart; 3] {
     ]
 }
 
+/// Returns the gas from time zero on, in percent of that at the start, or `None` for a sample with no air release.
+pub(super) fn release_curve(result: &SampleResult) -> Option<Vec<[f64; 2]>> {
+    let time_zero = result.release.as_ref()?.time_zero_s;
+    let points = result.frame_stats.iter().filter_map(|stats| Some([stats.time? - time_zero, stats.gas()]));
+    let points: Vec<_> = points.filter(|[time, _]| *time >= 0.0).collect();
+    let start = Some(points.first()?[1]).filter(|&start| start > 0.0)?;
+    Some(peaks(points.into_iter().map(|[time, gas]| [time, 100.0 * gas / start]).collect()))
+}
+
 /// Returns the chart of speed against diameter, with a dot for each track.
 pub fn speeds(result: &SampleResult, tracking: &Tracking) -> Chart {
     let (display_unit, (factor, unit)) = (result.first_frame.display_unit(), speed_unit(result));
@@ -99,6 +109,7 @@ pub fn speeds(result: &SampleResult, tracking: &Tracking) -> Chart {
         title: format!("Speed, {unit}"),
         x_title: format!("Diameter, {}", display_unit.unit.symbol()),
         x_range,
+        y_start: 0.0,
         series,
     }
 }

@@ -51,7 +51,10 @@ impl Report<'_> {
             ],
             lines: samples.iter().map(|one| sample_line(one, has_gas)).collect(),
             unmet_limits: samples.iter().filter_map(|one| unmet_limits(one)).collect(),
-            failures: failures.iter().map(failure).collect(),
+            failures: failures
+                .iter()
+                .map(|problem| failure(problem).map(|text| self.local_folders.strip(&text)))
+                .collect(),
         })
     }
 
@@ -62,6 +65,7 @@ impl Report<'_> {
         }
         let corrections = self.samples.iter().map(|one| one.first_frame.sample.corrections.count()).sum();
         facts.push(format!("{} by hand", counted(corrections, "correction")));
+        facts.extend(self.deviations.iter().map(|deviation| format!("Deviation. {}", deviation.describe())));
         let Some(first) = self.samples.first() else { return facts };
         let details: Vec<_> = self.samples.iter().map(|one| one.first_frame.sample.details.filled()).collect();
         for detail @ (title, text) in &details[0] {
@@ -81,7 +85,7 @@ fn sample_line(result: &SampleResult, has_gas: bool) -> SampleLine {
     let length = |length: Option<f64>| length.map(|length| wording.display_unit.text(length));
     let last = if has_gas { wording.gas_fraction() } else { length(summary.dv90) };
     let cells = [
-        Some(result.first_frame.sample.name()),
+        Some(result.first_frame.sample.listed_name()),
         Some(wording.count()),
         length(summary.d32),
         wording.d32_interval(),
@@ -102,7 +106,7 @@ fn sample_line(result: &SampleResult, has_gas: bool) -> SampleLine {
 fn unmet_limits(result: &SampleResult) -> Option<[String; 2]> {
     let mut remarks = objections(&result.limit_results);
     remarks.extend(turned_by_corrections(result));
-    (!remarks.is_empty()).then(|| [result.first_frame.sample.name(), remarks.join("\n")])
+    (!remarks.is_empty()).then(|| [result.first_frame.sample.listed_name(), remarks.join("\n")])
 }
 
 fn failure(problem: &Problem) -> [String; 2] {

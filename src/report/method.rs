@@ -2,9 +2,9 @@
 
 use crate::detect::DETECTOR_ID;
 use crate::measure::{Estimate, LimitResult, PassFail, SampleVerdict};
-use crate::model::{Boundary, Recipe, Statistic, counted, significant};
+use crate::model::{Boundary, Calibration, Recipe, Scale, Statistic, counted, significant};
 use crate::pipeline::SampleResult;
-use crate::store::Sample;
+use crate::store::{Sample, Study};
 
 /// A title and its text.
 pub type Fact = (&'static str, String);
@@ -58,6 +58,20 @@ pub fn turned_by_corrections(result: &SampleResult) -> Option<String> {
     })
 }
 
+/// Returns the method, the recipe and the calibration.
+pub fn method_facts(study: &Study) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    if let Some(method) = &study.method {
+        let author = if method.author.is_empty() { String::new() } else { format!(" by {}", method.author) };
+        facts.push(("Method", format!("{}, saved on {}{author}", method.describe(), method.date)));
+    }
+    facts.extend(study.deviations().iter().map(|deviation| ("Deviation", deviation.describe())));
+    facts.extend(recipe_facts(&study.recipe));
+    facts.extend(study.recipe.calibration.iter().flat_map(Calibration::facts));
+    facts.extend(study.recipe.bias_checks.iter().map(|check| ("Bias check", check.describe())));
+    facts
+}
+
 pub fn recipe_facts(recipe: &Recipe) -> Vec<Fact> {
     let thresholds = recipe.thresholds;
     let list = |items: Vec<String>| (!items.is_empty()).then(|| items.join("; "));
@@ -81,16 +95,34 @@ pub fn recipe_facts(recipe: &Recipe) -> Vec<Fact> {
             "Lesson",
             recipe.rescorer.as_ref().map(|rescorer| format!("From {}", counted(rescorer.corrections, "correction"))),
         ),
+        ("Replicates", recipe.replicates.map(|count| format!("At least {count} of an oil"))),
+        ("Photos", recipe.photos.map(|count| format!("At least {count} of a replicate"))),
         ("Limits", list(recipe.limits.iter().map(|limit| limit.describe()).collect())),
     ];
     facts.into_iter().filter_map(|(title, text)| Some((title, text?))).collect()
 }
 
 pub fn scale_text(result: &SampleResult) -> String {
-    let scale = result.first_frame.scale.as_ref();
+    describe_scale(result.first_frame.scale.as_ref())
+}
+
+fn describe_scale(scale: Option<&Scale>) -> String {
     scale.map_or("None: sizes are in pixels".into(), |scale| {
         format!("{} µm a pixel ({})", scale.um_per_px.0 as f32, scale.origin)
     })
+}
+
+/// Returns a sample's own settings that a method holds.
+pub fn picture_facts(sample: &Sample, recipe: &Recipe) -> Vec<Fact> {
+    let blank = sample.background.as_ref().and_then(|path| path.file_name()).map(|name| name.display().to_string());
+    vec![
+        ("Scale", describe_scale(sample.scale(recipe).as_ref())),
+        (
+            "Region",
+            if sample.region.is_empty() { "The whole picture".into() } else { counted(sample.region.len(), "shape") },
+        ),
+        ("Blank photo", blank.unwrap_or("None".into())),
+    ]
 }
 
 pub fn sample_facts(result: &SampleResult) -> Vec<Fact> {
@@ -144,5 +176,5 @@ pub const DEFINITIONS: &str = "A bubble's diameter is that of the sphere of its 
     D[1,0] the mean and D[4,3] the mean by volume. Dn and Dv are percentiles by number and by volume, and the span is (Dv90 − Dv10) / Dv50. \
     The edge rule \"Whole, corrected\" leaves out cut bubbles, and gives the others more weight the less room they have to lie whole, \
     so an amount per area is above the count over the area. \
-    Intervals are 95% intervals. They cover sampling and the error of those weights: no missed bubble, and no error of scale or shape. \
+    Intervals are 95% intervals. They cover sampling, the error of those weights and a calibration's uncertainty: no missed bubble, and no error of shape or of the cell's depth. \
     A verdict goes by the measured value, and is borderline where the interval straddles the limit. No compliance with a standard is claimed.";

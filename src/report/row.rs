@@ -79,7 +79,7 @@ impl<'a> Row<'a> {
         ("minor_px", |row| real(row.candidate.bubble.outline.axes().1)),
         ("angle_deg", |row| real(row.candidate.bubble.outline.angle_degrees())),
         ("diameter_um", |row| {
-            let diameter = Px(row.candidate.bubble.outline.diameter().into());
+            let diameter = Px(row.candidate.true_diameter().into());
             row.analysis.um_per_px().map_or(Cell::Empty, |um_per_px| real((diameter * um_per_px).0))
         }),
         ("score", |row| real(row.candidate.value(Quantity::Score))),

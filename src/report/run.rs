@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
-use super::comparison::Compared;
+use super::assessment::Assessment;
+use super::comparison::{Compared, Contrast};
+use super::local_paths::LocalFolders;
 use super::pool::pool;
 use super::{Comparison, Unpooled};
 use crate::measure::{PassFail, SampleVerdict, Summary};
 use crate::model::{Problem, Recipe};
 use crate::pipeline::SampleResult;
+use crate::store::{Deviation, Sample, Study};
 
 pub struct Report<'a> {
+    pub study: &'a Study,
     pub recipe: &'a Recipe,
     pub samples: &'a [Arc<SampleResult>],
     pub failures: &'a [Problem],
@@ -19,28 +23,51 @@ pub struct Report<'a> {
     /// Why there is no comparison.
     pub warning: Option<Problem>,
     comparison: Option<Comparison>,
-    reference: Option<&'a str>,
+    contrast: &'a Contrast,
+    /// The oils, if the run has any. Some samples alone, out of a study, have none.
+    pub assessment: Option<Assessment>,
+    pub deviations: Vec<Deviation>,
+    pub local_folders: LocalFolders,
 }
 
 impl<'a> Report<'a> {
     pub fn new(
-        recipe: &'a Recipe,
+        study: &'a Study,
         samples: &'a [Arc<SampleResult>],
         failures: &'a [Problem],
-        reference: Option<&'a str>,
+        contrast: &'a Contrast,
     ) -> Self {
         let all = samples.iter().map(Arc::as_ref);
         let (pooled, comparison) = (pool(all.clone()), Comparison::new(all));
         Self {
-            recipe,
+            study,
+            recipe: &study.recipe,
             samples,
             failures,
             unpooled: pooled.as_ref().err().copied(),
             pooled: pooled.ok().flatten(),
             warning: comparison.as_ref().err().cloned(),
             comparison: comparison.ok(),
-            reference,
+            contrast,
+            assessment: None,
+            deviations: study.deviations(),
+            local_folders: LocalFolders::new(study),
         }
+    }
+
+    /// Adds the oils. The report must be of the whole study.
+    pub fn with_assessment(self) -> Self {
+        Self { assessment: Some(Assessment::new(self.study, self.samples)), ..self }
+    }
+
+    /// Returns the assessment if the verdicts are to be given on the oils, and not on each photo.
+    pub fn release(&self) -> Option<&Assessment> {
+        self.assessment.as_ref().filter(|_| self.study.is_release())
+    }
+
+    pub fn deviations_of(&self, sample: &Sample) -> impl Iterator<Item = &Deviation> {
+        let id = sample.id;
+        self.deviations.iter().filter(move |deviation| deviation.concerns(id))
     }
 
     /// Returns the worst of the samples' verdicts. An input that failed is not judged, so the run cannot pass.
@@ -54,7 +81,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn compared(&self) -> Option<Compared<'_>> {
-        Some(Compared::new(self.comparison.as_ref()?, self.reference, self.recipe.display.unit))
+        Some(Compared::new(self.comparison.as_ref()?, self.contrast, self.recipe.display.unit))
     }
 
     /// Returns the comparison, or `None` for a lone sample.

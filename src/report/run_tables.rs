@@ -1,6 +1,6 @@
 //! Which tables a run has, and those of its limits, size classes and settings.
 
-use super::method::{limit_result_cells, recipe_facts, sample_facts};
+use super::method::{limit_result_cells, method_facts, sample_facts};
 use super::table::Cell::{Text, Whole};
 use super::table::number;
 use super::{Bins, Report, Table, frame_table, linear_edges, track_table};
@@ -44,7 +44,7 @@ impl<'a> Report<'a> {
             one.limit_results.iter().map(move |limit_result| {
                 let (bound, [limit, .., verdict]) = (limit_result.limit.bound, limit_result_cells(limit_result));
                 let end = |end: usize| limit_result.measured.and_then(|measured| Some(measured.interval?[end]));
-                let texts = [one.first_frame.sample.name(), limit, verdict, bound.suffix().trim().to_owned()]
+                let texts = [one.first_frame.sample.listed_name(), limit, verdict, bound.suffix().trim().to_owned()]
                     .map(|text| Text(text.into()));
                 let numbers =
                     [Some(bound.value()), limit_result.measured.map(|measured| measured.value), end(0), end(1)]
@@ -57,11 +57,11 @@ impl<'a> Report<'a> {
     }
 
     pub fn setting_table(&self) -> Table<'a> {
-        let shared = recipe_facts(self.recipe).into_iter().map(|fact| ("All".to_owned(), fact));
+        let shared = method_facts(self.study).into_iter().map(|fact| ("All".to_owned(), fact));
         let own = self
             .samples
             .iter()
-            .flat_map(|one| sample_facts(one).into_iter().map(|fact| (one.first_frame.sample.name(), fact)));
+            .flat_map(|one| sample_facts(one).into_iter().map(|fact| (one.first_frame.sample.listed_name(), fact)));
         let rows = shared.chain(own).map(|(sample, (title, text))| {
             // A name or a hash may look like a number.
             let value = text
@@ -78,7 +78,7 @@ impl<'a> Report<'a> {
     pub fn class_table(&self) -> ClassTable<'a> {
         let pooled = self.pooled.as_ref().filter(|_| self.samples.len() > 1);
         let mut summaries = Vec::from_iter(pooled.map(|pooled| ("All samples".to_owned(), pooled)));
-        summaries.extend(self.samples.iter().map(|one| (one.first_frame.sample.name(), one.best_summary())));
+        summaries.extend(self.samples.iter().map(|one| (one.first_frame.sample.listed_name(), one.best_summary())));
         let largest = self
             .samples
             .iter()

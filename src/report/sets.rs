@@ -1,55 +1,81 @@
-//! Samples side by side. Those of one group are replicates, and stand as one set.
+//! Samples side by side. Those of one group stand as one set, with the scatter of its replicates.
 
-use std::collections::HashMap;
+use std::sync::OnceLock;
 
-use super::pool::pool;
-use crate::measure::{Estimate, Known, Scatter, Summary};
-use crate::model::{Code, Problem};
+use super::clip_charts::release_curve;
+use super::pool::{Unpooled, pool};
+use super::replicate::{Replicate, by_name};
+use crate::measure::{Estimate, Evidence, Known, Release, Scatter, Summary};
+use crate::model::{Code, Problem, Statistic, UmPerPx};
 use crate::pipeline::SampleResult;
 
 pub struct Set {
     pub name: String,
     pub samples: usize,
+    pub replicates: usize,
     pub pooled: Summary,
-    /// The scatter of the count among the set's samples. The fields below hold that of other statistics.
-    pub count: Option<Scatter>,
-    pub d32: Option<Scatter>,
-    pub dv50: Option<Scatter>,
-    pub gas_fraction: Option<Scatter>,
+    /// Each timed clip's gas against the seconds from its time zero, in percent of the gas at the start.
+    pub curves: Vec<Vec<[f64; 2]>>,
+    /// For each statistic: its scatter among the replicates, and a lone replicate's own interval, which is worked out on demand.
+    figures: Vec<(Option<Scatter>, OnceLock<Option<Estimate>>)>,
+    um_per_px: Option<UmPerPx>,
+    release: Option<Release>,
 }
 
 impl Set {
-    fn new(name: String, members: &[&SampleResult]) -> Result<Option<Self>, Problem> {
+    fn new(mut members: Vec<&SampleResult>) -> Result<Option<Self>, Problem> {
+        let Some(first) = members.first().map(|first| first.first_frame.sample.clone()) else { return Ok(None) };
+        let name = Some(first.details.group.trim())
+            .filter(|group| !group.is_empty())
+            .map_or_else(|| first.name(), String::from);
+        let refuse = |unpooled: Unpooled| {
+            let cause = format!("its samples are not compared, because {}", unpooled.cause());
+            Problem::new(Code::NotCompared, format!("Group {name}"), cause, "Put them into different groups")
+        };
         // A picture with a defect would pass for oil with few bubbles.
-        let members: Vec<_> = members.iter().copied().filter(|one| one.defect.is_none()).collect();
-        let scatter = |value: fn(&Summary) -> Option<f64>| {
-            Scatter::new(members.iter().filter_map(|one| value(one.summary.as_ref()?)))
+        members.retain(|one| one.defect.is_none());
+        let replicates = by_name(members.iter().copied(), |one| &one.first_frame.sample.details.replicate);
+        let replicates = replicates.into_iter().filter_map(|own| Replicate::new(own).transpose());
+        let replicates = replicates.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
+        let pooled = match &replicates[..] {
+            [only] => Some(Summary::clone(&only.summary)),
+            _ => pool(members.iter().copied()).map_err(refuse)?,
         };
-        let pooled = match members[..] {
-            [only] => only.summary.clone(),
-            _ => pool(members.iter().copied()).map_err(|unpooled| {
-                let cause = format!("its samples are not compared, because {}", unpooled.cause());
-                Problem::new(Code::NotCompared, format!("Group {name}"), cause, "Put them into different groups")
-            })?,
-        };
+        let scatter = |statistic| Scatter::new(replicates.iter().filter_map(|one| one.value(statistic)));
         Ok(pooled.map(|pooled| Self {
             name,
             samples: members.len(),
+            replicates: replicates.len(),
             pooled,
-            count: scatter(|summary| Some(summary.mean_count())),
-            d32: scatter(|summary| summary.d32),
-            dv50: scatter(|summary| summary.dv50),
-            gas_fraction: scatter(|summary| summary.gas_fraction),
+            curves: members.iter().filter_map(|one| release_curve(one)).collect(),
+            figures: Statistic::all().map(|statistic| (scatter(statistic), OnceLock::new())).collect(),
+            um_per_px: members[0].first_frame.um_per_px(),
+            release: members[0].release.clone().filter(|_| members.len() == 1),
         }))
     }
 
-    fn known_d32(&self) -> Option<Known> {
-        let replicated = self.d32.filter(|scatter| scatter.sd.is_some()).map(Known::FromReplicates);
-        replicated.or(self.pooled.d32_estimate().map(Known::FromOne))
+    /// Returns the statistic's scatter among the replicates, in [its unit](Statistic::unit).
+    pub fn scatter(&self, statistic: Statistic) -> Option<Scatter> {
+        self.figures[statistic as usize].0
     }
 
-    pub fn d32_difference(&self, reference: &Self) -> Option<Estimate> {
-        Some(self.known_d32()?.minus(reference.known_d32()?))
+    fn known(&self, statistic: Statistic) -> Option<Known> {
+        let (scatter, own) = &self.figures[statistic as usize];
+        let scatter = (*scatter)?;
+        if scatter.sd.is_some() {
+            return Some(Known::FromReplicates(scatter));
+        }
+        let evidence = Evidence {
+            summary: &self.pooled,
+            um_per_px: self.um_per_px,
+            release: self.release.as_ref(),
+            is_whole: true,
+        };
+        Some(Known::FromOne(own.get_or_init(|| evidence.estimate(statistic)).unwrap_or(Estimate::bare(scatter.mean))))
+    }
+
+    pub fn difference(&self, reference: &Self, statistic: Statistic) -> Option<Estimate> {
+        Some(self.known(statistic)?.minus(reference.known(statistic)?))
     }
 }
 
@@ -68,16 +94,9 @@ impl Comparison {
                 "Give each a scale",
             ));
         }
-        let (mut sets, mut places) = (Vec::<(String, Vec<_>)>::new(), HashMap::new());
-        for result in all {
-            let (sample, group) = (&result.first_frame.sample, result.first_frame.sample.details.group.trim());
-            let place = if group.is_empty() { sets.len() } else { *places.entry(group).or_insert(sets.len()) };
-            match sets.get_mut(place) {
-                Some((_, members)) => members.push(result),
-                None => sets.push((if group.is_empty() { sample.name() } else { group.to_owned() }, vec![result])),
-            }
-        }
-        let sets = sets.into_iter().filter_map(|(name, members)| Set::new(name, &members).transpose());
+        let sets = by_name(all, |one| &one.first_frame.sample.details.group)
+            .into_iter()
+            .filter_map(|members| Set::new(members).transpose());
         Ok(Self(sets.collect::<Result<_, _>>()?))
     }
 

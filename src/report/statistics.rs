@@ -92,9 +92,13 @@ impl<'a> Wording<'a> {
             Lack::DepthSeen => "needs the aperture",
             Lack::Room => "more than the cell holds",
             Lack::Defect(_) => "the picture has a defect",
-            Lack::Optics | Lack::Bubbles | Lack::Decay | Lack::Exponential | Lack::Whole => {
-                "the blur does not fit the rig"
-            }
+            Lack::Optics
+            | Lack::Bubbles
+            | Lack::Decay
+            | Lack::Exponential
+            | Lack::Whole
+            | Lack::Replicate
+            | Lack::Calibration => "the blur does not fit the rig",
         })
     }
 

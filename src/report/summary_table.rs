@@ -1,8 +1,8 @@
 //! One row for each sample, with its details, statistics and settings. Its column names are a promise.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
+use super::run::Report;
 use super::table::Cell::{self, Empty, Path, Text, Whole};
 use super::table::{Column, Table, number, unit};
 use crate::measure::{Flux, Release, Summary};
@@ -19,10 +19,11 @@ struct SampleRow<'a> {
     summary: &'a Summary,
     sample: &'a Sample,
     recipe: &'a Recipe,
+    report: &'a Report<'a>,
 }
 
 impl<'a> SampleRow<'a> {
-    const COLUMNS: [Column<'a, Self>; 74] = [
+    const COLUMNS: [Column<'a, Self>; 77] = [
         ("source", |m| Path((&m.sample.path).into())),
         ("sample", |m| Text(m.sample.name().into())),
         ("group", |m| Text((&m.sample.details.group).into())),
@@ -108,15 +109,21 @@ impl<'a> SampleRow<'a> {
         ("fibres_per_mm2", |m| number(m.summary.fibres.count_per_mm2)),
         ("fibre_mean_length", |m| number(m.summary.fibres.mean_size)),
         ("fibre_largest_length", |m| number(m.summary.fibres.largest_size)),
+        ("replicate", |m| Text((&m.sample.details.replicate).into())),
+        ("method", |m| m.report.study.method.as_ref().map_or(Empty, |method| Text(method.describe().into()))),
+        ("deviations", |m| {
+            Text(Vec::from_iter(m.report.deviations_of(m.sample).map(|one| one.describe())).join("; ").into())
+        }),
     ];
 
-    fn new(result: &'a SampleResult) -> Option<Self> {
+    fn new(report: &'a Report<'a>, result: &'a SampleResult) -> Option<Self> {
         let first_frame = &result.first_frame;
         Some(Self {
             result,
             summary: result.summary.as_ref()?,
             sample: &first_frame.sample,
             recipe: &first_frame.recipe,
+            report,
         })
     }
 
@@ -143,8 +150,8 @@ impl<'a> SampleRow<'a> {
 /// Returns the summary table. After the fixed columns come the size classes, and then the user's own fields,
 /// each as `field: NAME`, which no later column can clash with.
 /// An input that failed has a row at the end, with its error and no count.
-pub fn summary_table<'a>(results: &'a [Arc<SampleResult>], failures: &'a [Problem]) -> Table<'a> {
-    let rows = || results.iter().filter_map(|result| SampleRow::new(result));
+pub fn summary_table<'a>(report: &'a Report<'a>) -> Table<'a> {
+    let rows = move || report.samples.iter().filter_map(move |result| SampleRow::new(report, result));
     let own_names: BTreeSet<_> = rows().flat_map(|row| &row.sample.details.fields).map(|(name, _)| name).collect();
     let classes = rows().map(|row| row.summary.size_classes.len()).max().unwrap_or(0);
     let class_names = (1..=classes).flat_map(|class| {
@@ -167,6 +174,6 @@ pub fn summary_table<'a>(results: &'a [Arc<SampleResult>], failures: &'a [Proble
         };
         names.iter().map(cell).collect()
     };
-    let failed: Vec<_> = failures.iter().map(failed).collect();
+    let failed: Vec<_> = report.failures.iter().map(failed).collect();
     Table { names, rows: Box::new(rows().map(cells).chain(failed)) }
 }

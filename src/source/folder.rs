@@ -6,38 +6,88 @@ use std::path::{Path, PathBuf};
 use super::signature::{
     CLIP_EXTENSIONS, Format, Kind, STILL_EXTENSIONS, UNREAD_EXTENSIONS, format_of, has_extension, kind_of,
 };
+use super::tree::samples_below;
 use super::{cameras, position, tiff};
 use crate::model::{Code, Problem};
 
-/// A sample's path, and its place among its folder's stills, from 0.
-pub type Listed = (PathBuf, usize);
-
-/// Replaces each folder by its samples, and each microscope file by its stage positions.
-/// With `as_sequences`, a folder's stills are one sample, under the folder's path.
-pub fn expand(paths: &[PathBuf], as_sequences: bool) -> Vec<Result<Listed, Problem>> {
-    let one = |path: &PathBuf| match path.is_dir().then(|| files_in(path)) {
-        None => positions(path, 0),
-        Some(Err(problem)) => vec![Err(problem)],
-        Some(Ok(files)) if as_sequences => {
-            let sequence = files.iter().any(|file| is_still(file)).then(|| Ok((path.clone(), 0)));
-            sequence
-                .into_iter()
-                .chain(files.iter().filter(|file| !is_still(file)).flat_map(|file| positions(file, 0)))
-                .collect()
-        }
-        Some(Ok(files)) => {
-            let mut numbers = 0..;
-            let mut number = |file| if is_still(file) { numbers.next().unwrap_or(0) } else { 0 };
-            files.iter().flat_map(|file| positions(file, number(file))).collect()
-        }
-    };
-    paths.iter().flat_map(one).collect()
+/// A sample that was found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listed {
+    pub path: PathBuf,
+    /// Its place among its folder's stills, from 0.
+    pub number: usize,
+    /// These are empty unless it was found in a tree of folders.
+    pub oil: String,
+    pub replicate: String,
 }
 
-pub(super) fn positions(file: &Path, number: usize) -> Vec<Result<Listed, Problem>> {
+impl Listed {
+    pub fn new(path: PathBuf, number: usize) -> Self {
+        Self { path, number, oil: String::new(), replicate: String::new() }
+    }
+}
+
+/// How a folder becomes samples.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Expansion {
+    /// Whether a folder's stills are one sample, under the folder's path.
+    pub as_sequences: bool,
+    /// Whether a folder is read as a tree although it has pictures of its own. One with none always is.
+    pub as_tree: bool,
+}
+
+/// Replaces each folder by its samples, and each microscope file by its stage positions.
+pub fn expand(paths: &[PathBuf], Expansion { as_sequences, as_tree }: Expansion) -> Vec<Result<Listed, Problem>> {
+    let one = |path: &PathBuf| {
+        if !path.is_dir() {
+            return Ok(positions(path, 0));
+        }
+        let files = files_in(path);
+        if as_tree || files.is_err() {
+            let below = samples_below(path, as_sequences)?;
+            if !below.is_empty() {
+                return Ok(below);
+            }
+        }
+        Ok(samples_among(path, &files?, as_sequences))
+    };
+    let mut all = Vec::new();
+    for path in paths {
+        match one(path) {
+            Ok(samples) => all.extend(samples.into_iter().map(Ok)),
+            Err(problem) => all.push(Err(problem)),
+        }
+    }
+    all
+}
+
+/// Whether the folders within this one hold pictures.
+pub fn has_pictures_below(folder: &Path) -> bool {
+    samples_below(folder, false).is_ok_and(|all| all.iter().any(|one| !one.oil.is_empty() && one.path.is_file()))
+}
+
+pub(super) fn samples_among(folder: &Path, files: &[PathBuf], as_sequences: bool) -> Vec<Listed> {
+    let (mut samples, mut stills) = (Vec::new(), 0);
+    for file in files {
+        if !is_still(file) {
+            samples.extend(positions(file, 0));
+            continue;
+        }
+        if !as_sequences {
+            samples.extend(positions(file, stills));
+        }
+        stills += 1;
+    }
+    if as_sequences && stills > 0 {
+        samples.insert(0, Listed::new(folder.to_owned(), 0));
+    }
+    samples
+}
+
+pub(super) fn positions(file: &Path, number: usize) -> Vec<Listed> {
     let is_tiff = file.is_file() && matches!(format_of(file), Ok(Some(Format::Tiff)));
     let count = if is_tiff { tiff::positions(file).unwrap_or(1) } else { 1 };
-    (0..count).map(|position| Ok((position::join(file, position), number))).collect()
+    (0..count).map(|position| Listed::new(position::join(file, position), number)).collect()
 }
 
 /// Lists a folder's samples in natural order, or fails if it has none. A broken file is listed, so that it gets its error.
@@ -51,7 +101,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
             Code::NoPictures,
             folder,
             "this folder holds no pictures",
-            "Subfolders are not searched: choose the ones that the photos lie in",
+            "Put the photos into it, or choose another",
         ));
     }
     Ok(files)

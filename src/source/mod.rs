@@ -18,10 +18,11 @@ mod stream;
 mod tests;
 mod text;
 mod tiff;
+mod tree;
 mod video;
 mod watch;
 
-pub use folder::{Listed, expand, files_of};
+pub use folder::{Expansion, Listed, expand, files_of, has_pictures_below};
 pub use hash::sha256;
 pub use memory::{MEMORY_REMEDY, can_reserve, has_memory_for};
 pub use position::{file_of, with_file};
@@ -34,5 +35,6 @@ pub use stream::FrameStream;
 #[cfg(any(fuzzing, test))]
 pub use stream::read_unguarded;
 pub use text::{read_exact_text, read_text};
+pub use tree::studies_below;
 pub use video::{Encoder, ffmpeg_version, find_program, has_chosen_ffmpeg, use_ffmpeg_at};
 pub use watch::{Changes, Watch};

@@ -85,7 +85,7 @@ impl Watch {
             let next = self.numbers.len();
             if is_still(file) { *self.numbers.entry(file.clone()).or_insert(next) } else { 0 }
         };
-        Ok(Changes { ready: ready.iter().flat_map(|file| positions(file, number(file))).flatten().collect(), renamed })
+        Ok(Changes { ready: ready.iter().flat_map(|file| positions(file, number(file))).collect(), renamed })
     }
 }
 
@@ -126,7 +126,7 @@ mod tests {
             let ready = watch.poll(start + Duration::from_secs(seconds)).unwrap().ready;
             ready
                 .iter()
-                .map(|(path, number)| format!("{number} {}", path.file_name().unwrap().display()))
+                .map(|Listed { path, number, .. }| format!("{number} {}", path.file_name().unwrap().display()))
                 .collect::<String>()
         };
         write("slow.jpg", 20_000);

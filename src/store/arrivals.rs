@@ -4,18 +4,28 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Sample, Study};
-use crate::model::ClipSettings;
+use super::{Sample, Study, absolute};
+use crate::model::{ClipSettings, Date, Details};
 use crate::source::{self, Listed};
 
 impl Study {
-    /// Adds a sample for each listed file that is not one already.
+    /// Adds a sample for each listed file that is not one already. The method applies to it.
     pub fn add_samples(&mut self, listed: &[Listed]) {
-        let mut known: HashSet<_> = self.samples.iter().map(|sample| sample.path.clone()).collect();
-        for (path, number) in listed {
-            if known.insert(path.clone()) {
-                self.samples.push(Arc::new(Sample { number: *number, ..Sample::new(path.clone()) }));
+        // A replicate's folder stood for its missing photos.
+        let filled: HashSet<_> =
+            listed.iter().filter(|one| !one.oil.is_empty()).filter_map(|one| one.path.parent()).collect();
+        self.samples.retain(|sample| sample.info.is_some() || !filled.contains(sample.path.as_path()));
+        let (mut known, today) =
+            (HashSet::<_>::from_iter(self.samples.iter().map(|sample| absolute(&sample.path))), Date::today());
+        for Listed { path, number, oil, replicate } in
+            listed.iter().filter(|one| known.insert(absolute(&one.path))).cloned()
+        {
+            let details = Details { group: oil, replicate, ..Details::default() };
+            let mut sample = Sample { number, details, measured_on: Some(today), ..Sample::new(path) };
+            if let Some(method) = &self.method {
+                sample.adopt(method);
             }
+            self.samples.push(Arc::new(sample));
         }
     }
 
@@ -48,6 +58,9 @@ impl Study {
             samples.iter().all(|sample| setting(sample) == first).then_some(first)
         }
 
+        if self.method.is_some() {
+            return;
+        }
         let roles = self.roles();
         let (earlier, arrivals) = self.samples.split_at_mut(known);
         let earlier: Vec<_> = earlier.iter().filter(|sample| !roles.contains_key(&sample.id)).collect();

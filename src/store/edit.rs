@@ -1,12 +1,13 @@
 //! Every change that a panel can ask of a study, with its name for undo and the rules that go with it.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Grouping, Sample, Study};
 use crate::model::{
-    Boundary, BubbleShape, Channel, ClipSettings, Corrections, Criterion, Details, DisplaySettings, EdgeRule, Length,
-    Level, Patch, Recipe, Rescorer, Rig, SampleId, Scale, Thresholds,
+    BiasCheck, Boundary, BubbleShape, Calibration, Channel, ClipSettings, Corrections, Cover, Criterion, Details,
+    DisplaySettings, EdgeRule, Length, Level, Method, Patch, Recipe, Rescorer, Rig, SampleId, Scale, Thresholds,
 };
 
 pub enum Edit {
@@ -20,7 +21,17 @@ pub enum Edit {
     /// Sets whether stationary candidates are left out, for every sample of the rig.
     LeaveOutStationary(Arc<Rig>, bool),
     Group(Grouping),
-    Remove(SampleId),
+    /// Moves the samples to this oil, and to this replicate if one is given.
+    Move(HashSet<SampleId>, String, Option<String>),
+    /// Makes in the samples' details the changes that lead from the first of these to the second.
+    Details(HashSet<SampleId>, Box<[Details; 2]>),
+    Remove(HashSet<SampleId>),
+    UseMethod(Arc<Method>),
+    /// Uses a calibration with its bias checks. The photo of its target, if that is among the samples, is then no sample.
+    Calibrate(Box<Calibration>, Vec<BiasCheck>, Option<SampleId>),
+    /// Keeps what these photos of beads showed. They are then no samples.
+    CheckBias(BiasCheck, HashSet<SampleId>),
+    Cover(Cover),
 }
 
 pub enum RecipeEdit {
@@ -38,6 +49,8 @@ pub enum RecipeEdit {
     BlurPerMm(Option<Length>),
     ReleaseLevel(Option<Level>),
     Limits(Vec<Criterion>),
+    Replicates(Option<u16>),
+    Photos(Option<u16>),
     Rescorer(Option<Arc<Rescorer>>),
 }
 
@@ -80,7 +93,12 @@ impl Edit {
             Self::Share(_, SharedSetting::Details { .. }) => "the details",
             Self::ShareScale(..) | Self::ClearScale(_) => "the scale",
             Self::LeaveOutStationary(..) => "leaving out what keeps its place",
-            Self::Group(_) => "the grouping",
+            Self::Group(_) | Self::Move(..) => "the grouping",
+            Self::Details(..) => "the details",
+            Self::UseMethod(_) => "the method",
+            Self::Calibrate(..) => "the calibration",
+            Self::CheckBias(..) => "the bias check",
+            Self::Cover(_) => "the report's cover",
             Self::Remove(_) => "removing the sample",
         }
     }
@@ -107,7 +125,34 @@ impl Edit {
                 }
             }
             Self::Group(grouping) => grouping.apply(study, &[], |_| true),
-            Self::Remove(id) => study.samples.retain(|sample| sample.id != id),
+            Self::Move(ids, oil, replicate) => {
+                for sample in study.samples_mut().filter(|sample| ids.contains(&sample.id)) {
+                    sample.details.group = oil.trim().into();
+                    if let Some(replicate) = &replicate {
+                        sample.details.replicate = replicate.trim().into();
+                    }
+                }
+            }
+            Self::Details(ids, change) => {
+                for sample in study.samples_mut().filter(|sample| ids.contains(&sample.id)) {
+                    sample.details.follow(&change[0], &change[1]);
+                }
+            }
+            Self::Remove(ids) => study.samples.retain(|sample| !ids.contains(&sample.id)),
+            Self::UseMethod(method) => study.use_method(method),
+            Self::Calibrate(calibration, bias_checks, target) => {
+                study.calibrate(*calibration, bias_checks);
+                if let Some(target) = target.and_then(|id| study.sample_mut(id)) {
+                    target.is_ruler = true;
+                }
+            }
+            Self::CheckBias(check, ids) => {
+                study.recipe.bias_checks.push(check);
+                for sample in study.samples_mut().filter(|sample| ids.contains(&sample.id)) {
+                    sample.is_ruler = true;
+                }
+            }
+            Self::Cover(cover) => study.cover = cover,
         }
     }
 }
@@ -129,6 +174,8 @@ impl RecipeEdit {
             Self::BlurPerMm(_) => "the blur per millimetre",
             Self::ReleaseLevel(_) => "the level",
             Self::Limits(_) => "the limit",
+            Self::Replicates(_) => "the number of replicates",
+            Self::Photos(_) => "the number of photos",
             Self::Rescorer(Some(_)) => "the lesson",
             Self::Rescorer(None) => "forgetting the lesson",
         }
@@ -150,6 +197,8 @@ impl RecipeEdit {
             Self::BlurPerMm(blur) => recipe.blur_per_mm = blur,
             Self::ReleaseLevel(level) => recipe.release_level = level,
             Self::Limits(limits) => recipe.limits = limits,
+            Self::Replicates(count) => recipe.replicates = count,
+            Self::Photos(count) => recipe.photos = count,
             Self::Rescorer(rescorer) => recipe.rescorer = rescorer,
         }
     }

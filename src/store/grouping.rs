@@ -30,7 +30,9 @@ impl Grouping {
                 Self::Folder => folder_names.get(&folder_of(sample)).cloned().unwrap_or_default(),
                 Self::None => String::new(),
             };
-            Arc::make_mut(sample).details.group = group;
+            let details = &mut Arc::make_mut(sample).details;
+            details.group = group;
+            details.replicate.clear();
         }
     }
 }

@@ -61,7 +61,7 @@ pub(super) fn open(path: &Path) -> Result<Study, Problem> {
             return Err(Problem::file(Code::Damaged, path, cause, "Open a backup"));
         }
     }
-    Ok(Study { recipe: stored.recipe, samples })
+    Ok(Study { samples, ..stored })
 }
 
 pub fn parse_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problem> {

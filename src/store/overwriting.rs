@@ -20,6 +20,10 @@ pub fn check_overwriting(path: &Path, new: &Study) -> Result<(), Problem> {
         .iter()
         .find_map(|old| of_sample(old))
         .or(lost_of_recipe(&old.recipe, &new.recipe).map(String::from));
+    // A trail of one entry only tells of the run that made the study.
+    let keeps_trail = old.audit.entries().len() < 2 || new.audit.entries().starts_with(old.audit.entries());
+    let lost = lost.or((!keeps_trail).then(|| "its audit trail".into()));
+    let lost = lost.or((old.method.is_some() && new.method.is_none()).then(|| "its method".into()));
     lost.map_or(Ok(()), |lost| {
         Err(Problem::file(
             Code::WouldLoseWork,

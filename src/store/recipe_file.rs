@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::AtomicFile;
+use super::method_file::{self, MethodTable};
 use super::syntax::{FORMAT, check_format, check_replaceable, fault_in_line};
-use crate::model::{Code, NumberError, Problem, Recipe, parse_number};
+use crate::model::{Code, Method, NumberError, Problem, Recipe, parse_number};
 use crate::source;
 
 const MAX_MEBIBYTES: u64 = 1;
@@ -21,7 +23,17 @@ const HEADING: &str = "\
 # A [lesson] is learned from corrections. Delete it whole or leave it as it is.
 ";
 
+/// What a file holds: a recipe, and perhaps the method that it belongs to.
+pub struct RecipeFile {
+    pub recipe: Recipe,
+    pub method: Option<Arc<Method>>,
+}
+
 pub fn read_recipe(path: &Path) -> Result<Recipe, Problem> {
+    Ok(read_recipe_file(path)?.recipe)
+}
+
+pub fn read_recipe_file(path: &Path) -> Result<RecipeFile, Problem> {
     let text = source::read_text(path, MAX_MEBIBYTES)?;
     if text.trim().is_empty() {
         return Err(Problem::file(
@@ -59,7 +71,7 @@ pub fn read_recipe(path: &Path) -> Result<Recipe, Problem> {
             line.clear();
         }
     }
-    let text = lines.join("\n");
+    let [text, method_text] = split_off_method(&lines);
     let recipe: Recipe = toml::from_str(&text).map_err(|error| refuse(&text, error))?;
     if recipe.thresholds.are_crossed(recipe.um_per_px) {
         return Err(Problem::file(
@@ -69,7 +81,24 @@ pub fn read_recipe(path: &Path) -> Result<Recipe, Problem> {
             "Swap them",
         ));
     }
-    Ok(recipe)
+    let MethodTable { method } = toml::from_str(&method_text).map_err(|error| refuse(&method_text, error))?;
+    let method = method.map(|method| method_file::checked(path, &lines.join("\n"), method, &recipe)).transpose()?;
+    Ok(RecipeFile { recipe, method: method.map(Arc::new) })
+}
+
+/// Returns the recipe's text and the method's. Each keeps the other's lines empty, so that a fault has its true line number.
+fn split_off_method(lines: &[String]) -> [String; 2] {
+    let (mut texts, mut is_in_method) = ([String::new(), String::new()], false);
+    for line in lines {
+        if line.starts_with('[') {
+            is_in_method = line.trim_start_matches(['[', ' ']).starts_with("method");
+        }
+        texts[usize::from(is_in_method)] += line;
+        for text in &mut texts {
+            text.push('\n');
+        }
+    }
+    texts
 }
 
 /// Gives a line's decimal comma a point. `min_score = 0,5` is not TOML, but it is read as a typed number is.
@@ -85,6 +114,14 @@ fn with_decimal_point(line: &str) -> Result<String, NumberError> {
 
 pub fn save_recipe(path: &Path, recipe: &Recipe) -> Result<(), Problem> {
     check_replaceable(path, read_recipe)?;
+    if path.is_file() && read_recipe_file(path).is_ok_and(|file| file.method.is_some()) {
+        return Err(Problem::file(
+            Code::WouldOverwrite,
+            path,
+            "it is a method, which no recipe replaces",
+            "Choose another name",
+        ));
+    }
     AtomicFile::replacing(path)?.fill(path, |out| write_recipe(out, recipe))
 }
 

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{FrameResult, Frames, Preprocessing, SourceInfo, WorkingStore};
-use crate::model::{ClipSettings, Corrections, Details, Origin, Patch, Recipe, SampleId, Scale, is_same_size};
+use crate::model::{
+    Calibration, ClipSettings, Corrections, Date, Details, Origin, Patch, Recipe, SampleId, Scale, is_same_size,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
@@ -13,6 +15,8 @@ pub struct Sample {
     /// A still's place in the folder that it was opened with, from 0.
     pub number: usize,
     pub details: Details,
+    /// The day on which it joined the study. A calibration must hold on that day.
+    pub measured_on: Option<Date>,
     pub scale: Option<Scale>,
     pub region: Vec<Patch>,
     /// A photo with no bubbles.
@@ -21,7 +25,7 @@ pub struct Sample {
     pub corrections: Corrections,
     /// Whether a person has looked at it, so that it has left the review queue.
     pub is_reviewed: bool,
-    /// Whether it shows a ruler and no oil.
+    /// Whether it shows a ruler, a target or beads, and no oil.
     pub is_ruler: bool,
     pub info: Option<Arc<SourceInfo>>,
     /// The frames' results. They belong to `info`, and go when it goes.
@@ -54,6 +58,7 @@ impl Sample {
             path,
             number: 0,
             details: Details::default(),
+            measured_on: None,
             scale: None,
             region: Vec::new(),
             background: None,
@@ -121,6 +126,20 @@ impl Sample {
         if self.details.name.trim().is_empty() { self.file_name() } else { self.details.name.clone() }
     }
 
+    /// Returns the name after those of its oil and its replicate.
+    pub fn full_name(&self) -> String {
+        let above = [&self.details.group, &self.details.replicate]
+            .into_iter()
+            .map(|name| name.trim())
+            .filter(|name| !name.is_empty());
+        above.chain([self.name().as_str()]).collect::<Vec<_>>().join("/")
+    }
+
+    /// Returns the name for a list of all samples. In a tree, each replicate's photos have the same names.
+    pub fn listed_name(&self) -> String {
+        if self.details.replicate.trim().is_empty() { self.name() } else { self.full_name() }
+    }
+
     /// Returns the sample's name, with the frame for a clip.
     pub fn name_at(&self, frame: usize) -> String {
         if self.is_clip() { format!("{}, frame {frame}", self.name()) } else { self.name() }
@@ -140,7 +159,7 @@ impl Sample {
         Some(self.info.as_ref()?.frame_size)
     }
 
-    /// Returns the sample's own scale, or else its file's, or else the recipe's. One for another size does not count.
+    /// Returns the sample's own scale, or else the calibration's, its file's or the recipe's. One for another size does not count.
     pub fn scale(&self, recipe: &Recipe) -> Option<Scale> {
         let size = self.frame_size();
         let own = self.scale.as_ref().filter(|scale| size.is_none_or(|size| scale.holds_for(size)));
@@ -149,11 +168,20 @@ impl Sample {
             .as_ref()
             .and_then(|info| info.scale.as_ref())
             .filter(|scale| scale.origin != Origin::ResolutionTags);
-        if let Some(scale) = own.or(of_file) {
-            return Some(scale.clone());
+        let calibration = recipe.calibration.as_ref().filter(|one| size.is_none_or(|size| size == one.photo_size));
+        if let Some(scale) = own.cloned().or(calibration.map(Calibration::scale)).or(of_file.cloned()) {
+            return Some(scale);
         }
         let fits = recipe.scale_for_size.zip(size).is_none_or(|(wanted, size)| is_same_size(wanted, size));
         Scale::new(recipe.um_per_px.filter(|_| fits)?.0, Origin::Recipe)
+    }
+
+    /// Returns the calibration, if the sample's scale comes from it.
+    pub fn calibration<'a>(&self, recipe: &'a Recipe) -> Option<&'a Calibration> {
+        recipe
+            .calibration
+            .as_ref()
+            .filter(|_| self.scale(recipe).is_some_and(|scale| matches!(scale.origin, Origin::Target { .. })))
     }
 
     /// Returns the scale in the file's bare resolution tags, which is used only on the user's word.

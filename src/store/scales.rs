@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Sample, Study};
-use crate::model::{Origin, Recipe, SampleId, Scale, is_same_size};
+use crate::model::{BiasCheck, Calibration, Origin, Recipe, SampleId, Scale, is_same_size};
 
 impl Study {
     /// Whether any sample's pixel has another size than this one's, or none where this has one.
@@ -24,6 +24,7 @@ impl Study {
     pub(super) fn share_scale(&mut self, scale: &Scale, size: Option<[usize; 2]>) {
         self.recipe.um_per_px = Some(scale.um_per_px);
         self.recipe.scale_for_size = size;
+        self.recipe.calibration = None;
         for sample in self.samples_mut().filter(|sample| !has_another_size(sample, size)) {
             // Until a sample's size is known, only the recipe's scale or a ruler's can tell whether it holds.
             let must_wait = size.is_some() && sample.frame_size().is_none() && scale.photo_size().is_none();
@@ -31,11 +32,26 @@ impl Study {
         }
     }
 
+    /// Makes the calibration the scale of every sample of its size. The bias that was found under another scale is void.
+    pub fn calibrate(&mut self, calibration: Calibration, bias_checks: Vec<BiasCheck>) {
+        for sample in
+            self.samples_mut().filter(|sample| sample.frame_size().is_none_or(|size| size == calibration.photo_size))
+        {
+            sample.scale = None;
+        }
+        let recipe = std::mem::take(&mut self.recipe);
+        self.recipe =
+            Recipe { um_per_px: None, scale_for_size: None, calibration: Some(calibration), bias_checks, ..recipe };
+    }
+
     /// Clears a sample's scale. The recipe's would stand in for it, so that becomes the own scale of the others that use it.
     pub(super) fn clear_scale(&mut self, id: SampleId) {
         let recipe = self.recipe.clone();
         let Some(cleared) = self.sample_mut(id) else { return };
-        cleared.scale = None;
+        if cleared.scale.take().is_none() && cleared.calibration(&recipe).is_some() {
+            self.recipe.calibration = None;
+            return;
+        }
         let of_recipe = |sample: &Sample| sample.scale(&recipe).filter(|scale| scale.origin == Origin::Recipe);
         if of_recipe(cleared).is_some() {
             self.recipe.um_per_px = None;
@@ -50,7 +66,10 @@ impl Study {
     pub fn recipe_with_scale_of(&self, sample: Option<&Sample>) -> Recipe {
         let mut recipe = self.recipe.clone();
         if let Some(scale) = sample.and_then(|sample| sample.scale(&recipe))
-            && !matches!(scale.origin, Origin::File { .. } | Origin::ResolutionTags | Origin::Recipe)
+            && !matches!(
+                scale.origin,
+                Origin::File { .. } | Origin::ResolutionTags | Origin::Recipe | Origin::Target { .. }
+            )
             && recipe.um_per_px != Some(scale.um_per_px)
         {
             recipe.um_per_px = Some(scale.um_per_px);

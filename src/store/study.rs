@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Role, Sample, absolute};
-use crate::model::{ClipSettings, Details, Recipe, Rig, SampleId};
+use super::{AuditTrail, Reason, Role, Sample, absolute};
+use crate::model::{ClipSettings, Cover, Details, Method, Recipe, Rig, SampleId};
 
 /// A clip with so many analysed frames is worth a question before it is closed.
 const MANY_FRAMES: usize = 50;
@@ -17,6 +17,11 @@ pub struct Study {
     pub recipe: Recipe,
     /// No two samples have the same id or the same path.
     pub samples: Vec<Arc<Sample>>,
+    /// The method as it was loaded. Where the recipe or a sample differs from it, that is a deviation.
+    pub method: Option<Arc<Method>>,
+    pub reasons: Vec<Reason>,
+    pub cover: Cover,
+    pub audit: AuditTrail,
 }
 
 impl Study {
@@ -36,9 +41,17 @@ impl Study {
         self.samples.iter_mut().find(|sample| sample.id == id).map(Arc::make_mut)
     }
 
-    /// Returns a study of these samples alone, with the same recipe.
+    /// Returns a study of these samples alone, with all else the same.
     pub fn with_samples(&self, samples: impl IntoIterator<Item = Arc<Sample>>) -> Self {
-        Self { recipe: self.recipe.clone(), samples: samples.into_iter().collect() }
+        let Self { recipe, samples: _, method, reasons, cover, audit } = self;
+        Self {
+            recipe: recipe.clone(),
+            samples: samples.into_iter().collect(),
+            method: method.clone(),
+            reasons: reasons.clone(),
+            cover: cover.clone(),
+            audit: audit.clone(),
+        }
     }
 
     pub fn samples_mut(&mut self) -> impl Iterator<Item = &mut Sample> {
@@ -49,11 +62,14 @@ impl Study {
     pub fn roles(&self) -> HashMap<SampleId, Role> {
         let blanks: HashSet<_> = self.samples.iter().filter_map(|sample| sample.background.as_ref()).collect();
         let blanks: HashSet<_> = blanks.into_iter().map(|path| absolute(path)).collect();
+        // A method keeps a copy of its blank, and the original may lie among the photos.
+        let of_method = self.method.as_ref().and_then(|method| method.blank.as_ref()).map(|blank| &blank.sha256);
+        let is_copied = |sample: &Sample| sample.info.as_ref().is_some_and(|info| Some(&info.sha256) == of_method);
         let mut roles = HashMap::new();
         for sample in &self.samples {
             if sample.is_ruler {
                 roles.insert(sample.id, Role::Ruler);
-            } else if !blanks.is_empty() && blanks.contains(&absolute(&sample.path)) {
+            } else if is_copied(sample) || (!blanks.is_empty() && blanks.contains(&absolute(&sample.path))) {
                 roles.insert(sample.id, Role::Blank);
             }
         }
@@ -99,6 +115,20 @@ impl Study {
         self.samples.iter_mut().filter(has_it).map(Arc::make_mut)
     }
 
+    /// Whether verdicts are given on its oils, and not on each photo: it has replicates, a method, a cover or a sign-off.
+    pub fn is_release(&self) -> bool {
+        self.method.is_some()
+            || self.cover != Cover::default()
+            || self.samples.iter().any(|sample| !sample.details.replicate.trim().is_empty())
+            || self.audit.sign_offs().next().is_some()
+    }
+
+    /// Returns the deepest folder that holds all samples.
+    pub fn common_folder(&self) -> Option<&Path> {
+        let holds_all = |folder: &&Path| self.samples.iter().all(|sample| sample.path.starts_with(folder));
+        self.samples.first()?.path.ancestors().skip(1).find(holds_all)
+    }
+
     pub fn inputs(&self) -> Vec<PathBuf> {
         self.samples.iter().flat_map(|sample| sample.inputs()).cloned().collect()
     }
@@ -128,6 +158,7 @@ impl Study {
                 id: _,
                 path: _,
                 number: _,
+                measured_on: _,
                 info: _,
                 frames,
                 details,
@@ -150,6 +181,6 @@ impl Study {
                 && frames.count() < MANY_FRAMES
         };
         let has_own_recipe = Recipe { display: self.recipe.display, ..Recipe::default() } != self.recipe;
-        self.samples.iter().any(|sample| has_own_recipe || !is_untouched(sample))
+        self.samples.iter().any(|sample| has_own_recipe || self.is_release() || !is_untouched(sample))
     }
 }

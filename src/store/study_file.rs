@@ -11,6 +11,7 @@ use path_clean::PathClean;
 
 use super::atomic::sweep;
 use super::database::{self, Contents, Database, Error, read_value, write_value};
+use super::figures::{self, OilFigures};
 use super::syntax::check_replaceable;
 use super::{AtomicFile, Study, json_study};
 use crate::model::{Code, Problem, random_id};
@@ -98,7 +99,8 @@ impl StudyFile {
         self.revision.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    pub fn save(&self, study: &Study) -> Result<(), Problem> {
+    /// Saves the study, with its oils' figures if they are at hand.
+    pub fn save(&self, study: &Study, figures: Option<&[OilFigures]>) -> Result<(), Problem> {
         let (_lock, mut known, path) = (FileLock::wait(&self.path), self.known(), &self.path);
         let worded = |error: Error| match error {
             Error::Conflict => Problem::file(Code::SavedElsewhere, path, error, "Save yours under another name"),
@@ -108,6 +110,8 @@ impl StudyFile {
             return Err(worded(Error::Conflict));
         }
         let revision = format!("{:016x}", random_id());
+        let figures = serde_json::json!(figures).to_string();
+        let values = [("revision", revision.as_str()), (figures::KEY, &figures)];
         let mut contents = known.contents.take().filter(|_| source::is_study_database(path));
         if contents.is_none() {
             check_replaceable(path, open_study)?;
@@ -115,11 +119,11 @@ impl StudyFile {
                 contents = open(path)?.1.contents;
             }
         }
-        let contents = match contents.map(|contents| update(path, study, contents, &revision)) {
+        let contents = match contents.map(|contents| update(path, study, contents, &values)) {
             Some(Ok(contents)) => contents,
             Some(Err(error)) if !error.is_of_the_drive() => return Err(worded(error)),
             // A share that has no locks or no sync still takes a new file.
-            Some(Err(_)) | None => replace(path, study, &revision).map_err(worded)?,
+            Some(Err(_)) | None => replace(path, study, &values).map_err(worded)?,
         };
         tracing::info!(?path, samples = study.samples.len(), "saved the study");
         *self.revision.lock().unwrap_or_else(PoisonError::into_inner) = Some(revision.clone());
@@ -137,19 +141,19 @@ fn reads_from(study: &Study, path: &Path) -> bool {
     databases.into_iter().any(|read| read.canonicalize().is_ok_and(|read| read == target))
 }
 
-fn update(path: &Path, study: &Study, mut contents: Contents, revision: &str) -> Result<Contents, Error> {
+fn update(path: &Path, study: &Study, mut contents: Contents, values: &[(&str, &str)]) -> Result<Contents, Error> {
     let database = Database::open_study(path)?;
     // The text of a sample that was removed must not linger in a file that is passed on.
     database.set_pragma("secure_delete", "ON")?;
     database.write(|connection, paths, _| {
         database::remove_other_results(connection, &contents)?;
         database::write_document(connection, paths, &mut contents, study, |_| false)?;
-        write_value(connection, "revision", revision)
+        values.iter().try_for_each(|(key, value)| write_value(connection, key, value))
     })?;
     Ok(contents)
 }
 
-fn replace(path: &Path, study: &Study, revision: &str) -> Result<Contents, Error> {
+fn replace(path: &Path, study: &Study, values: &[(&str, &str)]) -> Result<Contents, Error> {
     if let Some(folder) = absolute(path).parent() {
         sweep(folder);
     }
@@ -160,7 +164,7 @@ fn replace(path: &Path, study: &Study, revision: &str) -> Result<Contents, Error
     let mut contents = Contents::default();
     Database::create_study(temporary, path)?.write(|connection, paths, _| {
         database::write_document(connection, paths, &mut contents, study, |_| false)?;
-        write_value(connection, "revision", revision)
+        values.iter().try_for_each(|(key, value)| write_value(connection, key, value))
     })?;
     if !path.exists() {
         // SQLite would roll the journal of a file that is gone into the new one.

@@ -10,9 +10,10 @@ use super::publication::Publication;
 use super::row_stream::RowStream;
 use super::sample_files::SampleFiles;
 use crate::detect::{DETECTOR_ID, Inspect};
-use crate::export::{Target, missing_letter};
+use crate::export::{Drawing, Target, missing_letter, read_logo};
 use crate::model::{Code, Problem, Recipe, SampleId};
 use crate::pipeline::{self, AnalysedFrame, Analyser, Batch, Event, SampleAccumulator, SampleResult, Stop};
+use crate::report::Assessment;
 use crate::source;
 use crate::store::{self, InputFault, Inputs, Role, Sample, Study};
 
@@ -24,6 +25,8 @@ pub enum ExportEvent<'a> {
     PassedOver(&'a Sample, Role),
     /// What takes long to write, and the share of it that is done.
     Writing(&'static str, f32),
+    /// The oils so far, if the verdicts are given on them.
+    Assessed(Arc<Assessment>),
     Warning(&'a Problem),
     /// An input could not be measured. The run goes on, as it does after an output has failed.
     InputFailed(&'a Problem),
@@ -35,6 +38,9 @@ pub type Listener<'a> = &'a mut dyn FnMut(ExportEvent) -> Result<(), Stop>;
 pub struct ExportRun<'a> {
     plan: &'a Plan,
     recipe: &'a Recipe,
+    /// The study as it was given, or as it was last published.
+    study: Study,
+    logo: Option<Arc<Drawing>>,
     rows: RowStream<'a>,
     opened: BTreeMap<Output, Target>,
     own: SampleFiles<'a>,
@@ -49,6 +55,7 @@ pub struct ExportRun<'a> {
     renamed: HashSet<PathBuf>,
     /// Whether an earlier publication had results.
     has_published: bool,
+    is_release: bool,
     pub failures: Vec<Problem>,
 }
 
@@ -57,6 +64,14 @@ impl<'a> ExportRun<'a> {
         for (_, folder) in plan.outputs.iter().filter(|(output, _)| output.is_folder()) {
             fs::create_dir_all(folder).map_err(|error| Problem::writing(folder, &error))?;
         }
+        let logo = plan
+            .letterhead
+            .logo
+            .as_deref()
+            .filter(|_| plan.has_any(&[Output::Pdf]))
+            .map(read_logo)
+            .transpose()?
+            .map(Arc::new);
         for folder in plan.folders() {
             store::sweep(&folder);
         }
@@ -70,6 +85,8 @@ impl<'a> ExportRun<'a> {
         Ok(Self {
             plan,
             recipe,
+            study: study.clone(),
+            logo,
             rows,
             opened,
             own: SampleFiles::new(plan, recipe, inputs),
@@ -79,6 +96,7 @@ impl<'a> ExportRun<'a> {
             earlier: earlier.collect(),
             renamed: HashSet::new(),
             has_published: false,
+            is_release: study.is_release(),
             failures: Vec::new(),
         })
     }
@@ -107,7 +125,7 @@ impl<'a> ExportRun<'a> {
             // They were asked for by themselves.
             roles.clear();
         }
-        let mut study = Study { recipe: whole.recipe.clone(), samples: Vec::new() };
+        let mut study = whole.with_samples([]);
         for sample in &whole.samples {
             if self.plan.repeats {
                 self.own.inputs.add(std::slice::from_ref(&sample.path));
@@ -133,11 +151,22 @@ impl<'a> ExportRun<'a> {
         })?;
         for (place, sample) in whole.samples.iter().enumerate() {
             self.renamed.remove(&source::file_of(&sample.path));
-            if roles.contains_key(&sample.id) && self.plan.place(Output::Study).is_some() {
-                self.done.insert(first_new + place, self.with_earlier_result(sample));
+            if roles.contains_key(&sample.id) && self.keeps(sample) {
+                self.done.insert((first_new + place).min(self.done.len()), self.with_earlier_result(sample));
             }
         }
         Ok(())
+    }
+
+    /// Whether the sample and its result are needed at the end: for a file that covers all samples, or for an oil's verdict.
+    fn keeps(&self, sample: &Sample) -> bool {
+        self.plan.shared_files().next().is_some()
+            || self.plan.has_any(&[Output::Plots, Output::Study])
+            || self.is_of_an_oil(sample)
+    }
+
+    fn is_of_an_oil(&self, sample: &Sample) -> bool {
+        self.is_release || !sample.details.replicate.is_empty()
     }
 
     fn with_earlier_result(&self, sample: &Arc<Sample>) -> Arc<Sample> {
@@ -158,7 +187,11 @@ impl<'a> ExportRun<'a> {
     fn take(&mut self, sample: &Arc<Sample>, event: Event, on_event: Listener) -> Result<(), Stop> {
         match event {
             Event::Opened(fault) => {
-                self.accumulator = Some(SampleAccumulator::new(sample, self.recipe, self.plan.needs_sizes()));
+                self.accumulator = Some(SampleAccumulator::new(
+                    sample,
+                    self.recipe,
+                    self.plan.needs_sizes() || self.is_of_an_oil(sample),
+                ));
                 staleness(sample, fault).map_or(Ok(()), |warning| on_event(ExportEvent::Warning(&warning)))
             }
             Event::Frame(analysed) => self.take_frame(sample, &analysed, on_event),
@@ -189,7 +222,7 @@ impl<'a> ExportRun<'a> {
     }
 
     fn close(&mut self, sample: &Arc<Sample>, outcome: Result<(), Problem>, on_event: Listener) -> Result<(), Stop> {
-        if self.plan.place(Output::Study).is_some() {
+        if self.keeps(sample) {
             self.done.push(if outcome.is_ok() { sample.clone() } else { self.with_earlier_result(sample) });
         }
         let finished = self.accumulator.take().map(SampleAccumulator::finish).transpose();
@@ -221,7 +254,7 @@ impl<'a> ExportRun<'a> {
         }
         on_event(ExportEvent::Measured(&result))?;
         self.own.take_result(&result);
-        if self.plan.shared_files().next().is_some() || self.plan.has_any(&[Output::Plots]) {
+        if self.keeps(sample) {
             self.results.push(Arc::new(result));
         }
         self.own.write_video(sample, |share| on_event(ExportEvent::Writing("Writing the video", share)))
@@ -231,10 +264,16 @@ impl<'a> ExportRun<'a> {
     pub fn publication(&mut self) -> Publication {
         let is_update = self.has_published;
         self.has_published |= !self.results.is_empty();
+        let mut study = self.study.with_samples(self.done.clone());
+        if self.plan.repeats && (self.is_release || self.plan.has_any(&[Output::Study])) {
+            study.record(&self.study, "Arrivals in the watched folder", &self.plan.user, "");
+            self.study = study.clone();
+        }
         Publication {
             is_update,
             plan: self.plan.clone(),
-            study: Study { recipe: self.recipe.clone(), samples: self.done.clone() },
+            study,
+            logo: self.logo.clone(),
             results: self.results.clone(),
             failures: self.failures.clone(),
             page_pictures: self.own.page_pictures.clone(),

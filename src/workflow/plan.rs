@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::export::{Annotation, Dialect, UniqueNames, is_stdout, stem_of};
+use crate::export::{Annotation, Dialect, Letterhead, UniqueNames, is_stdout, stem_of};
 use crate::model::SampleId;
 use crate::pipeline::Pictures;
+use crate::report::Contrast;
 use crate::store::{Study, StudyFile, WorkingStore};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,6 +19,7 @@ pub enum Output {
     Bubbles,
     Solids,
     Summary,
+    Oils,
     Comparison,
     Frames,
     Tracks,
@@ -48,7 +50,7 @@ impl Output {
         match self {
             Self::Frames | Self::Mp4 => clips.next().is_some(),
             Self::Tracks => clips.any(|clip| clip.clip.is_tracked),
-            Self::Comparison => study.samples.len() > 1,
+            Self::Comparison | Self::Oils => study.samples.len() > 1,
             _ => true,
         }
     }
@@ -61,6 +63,7 @@ impl Output {
             Self::Bubbles => "-bubbles.csv",
             Self::Solids => "-solids.csv",
             Self::Summary => "-statistics.csv",
+            Self::Oils => "-oils.csv",
             Self::Comparison => "-comparison.csv",
             Self::Frames => "-frames.csv",
             Self::Tracks => "-tracks.csv",
@@ -88,8 +91,12 @@ pub struct Plan {
     pub inputs: Vec<PathBuf>,
     pub dialect: Dialect,
     pub annotation: Annotation,
-    /// The name of the sample or group that the others are compared with.
-    pub reference: Option<String>,
+    pub contrast: Contrast,
+    pub letterhead: Letterhead,
+    /// Whether the samples are only some of their study's. They then say nothing of an oil.
+    pub is_excerpt: bool,
+    /// The name that the audit trail records for the arrivals in a watched folder.
+    pub user: String,
     /// The file names that are taken. Samples that are not in this run may hold some already.
     pub names: UniqueNames,
     /// Each clip's chosen frame, by default its first. If this is set, a clip gives that frame's picture and no others.
@@ -140,7 +147,7 @@ impl Plan {
     pub(super) fn needs_sizes(&self) -> bool {
         let streams_rows = self.has_any(&[Output::Bubbles, Output::Frames, Output::Tracks]);
         self.needs_frames()
-            || self.has_any(&[Output::Summary, Output::Comparison, Output::Pdf, Output::Plots])
+            || self.has_any(&[Output::Summary, Output::Oils, Output::Comparison, Output::Pdf, Output::Plots])
             || !streams_rows
     }
 

@@ -9,10 +9,15 @@ use std::sync::Arc;
 use super::export_run::Listener;
 use super::sample_files::{BASES, write_plot};
 use super::{ExportEvent, Output, Plan};
-use crate::export::{CsvTable, PagePictures, Target, is_stdout, write_json, write_pdf, write_xlsx};
+use crate::export::{
+    CsvTable, Drawing, PagePictures, Stationery, Target, is_stdout, write_json, write_pdf, write_xlsx,
+};
 use crate::model::{Problem, Recipe};
 use crate::pipeline::{SampleResult, Stop};
-use crate::report::{Report, Table, bubble_table, each_frame, frame_table, solid_table, summary_table, track_table};
+use crate::report::{
+    Assessment, Report, Table, bubble_table, each_frame, frame_table, oil_table, solid_table, summary_table,
+    track_table,
+};
 use crate::store::{self, Inputs, Study};
 
 pub struct Publication {
@@ -20,11 +25,12 @@ pub struct Publication {
     /// Whether the files hold this run's earlier results, which may have been withdrawn since.
     pub(super) is_update: bool,
 
-    /// The study, which has samples only if the plan saves a study.
+    /// The study, which has samples only if an output or a verdict needs them.
     pub(super) study: Study,
     pub(super) results: Vec<Arc<SampleResult>>,
     pub(super) failures: Vec<Problem>,
     pub(super) page_pictures: PagePictures,
+    pub(super) logo: Option<Arc<Drawing>>,
     pub(super) inputs: Inputs,
     /// The files that were opened before the work started, so that a wrong one cost no time.
     pub(super) opened: BTreeMap<Output, Target>,
@@ -33,6 +39,7 @@ pub struct Publication {
 /// What came of a publication.
 #[derive(Default)]
 pub struct Published {
+    assessment: Option<Arc<Assessment>>,
     warning: Option<Problem>,
     failures: Vec<Problem>,
     is_cancelled: bool,
@@ -48,6 +55,9 @@ impl Published {
     }
 
     pub fn report(self, on_event: Listener) -> Result<(), Stop> {
+        if let Some(assessment) = self.assessment {
+            on_event(ExportEvent::Assessed(assessment))?;
+        }
         if let Some(warning) = &self.warning {
             on_event(ExportEvent::Warning(warning))?;
         }
@@ -64,19 +74,30 @@ impl Publication {
     pub fn write(mut self, mut progress: impl FnMut(f32) -> Result<(), Stop>) -> Published {
         let (mut published, mut opened) = (Published::default(), std::mem::take(&mut self.opened));
         let Self { plan, study, .. } = &self;
+        let mut report = Report::new(study, &self.results, &self.failures, &plan.contrast);
+        let has_groups = study.samples.iter().any(|sample| !sample.details.group.trim().is_empty());
+        if !plan.is_excerpt && (has_groups || study.is_release() || plan.has_any(&[Output::Oils])) {
+            report = report.with_assessment();
+        }
         if let Some(file) = plan.study_file.as_ref().filter(|_| !study.samples.is_empty()) {
-            published.note(file.save(study).map_err(Stop::from));
+            published.note(
+                file.save(study, report.assessment.as_ref().map(Assessment::figures).as_deref()).map_err(Stop::from),
+            );
         }
         if let Some(path) = plan.place(Output::Recipe) {
             published.note(write_recipe(path, &study.recipe).map_err(Stop::from));
         }
 
-        let report = Report::new(&study.recipe, &self.results, &self.failures, plan.reference.as_deref());
         if let Some((folder, compared)) = plan.place(Output::Plots).zip(report.worth_comparing()) {
             for (name, basis) in BASES {
                 let chart = compared.chart(0..compared.sets().len(), basis);
                 published.failures.extend(write_plot(folder, &format!("comparison-{name}"), &chart, &self.inputs));
             }
+        }
+        if let Some((folder, compared)) = plan.place(Output::Plots).zip(report.worth_comparing())
+            && let Some(chart) = compared.release_chart(0..compared.sets().len())
+        {
+            published.failures.extend(write_plot(folder, "comparison-by-time", &chart, &self.inputs));
         }
         for (output, path) in plan.shared_files() {
             let target = opened.remove(&output).map_or_else(|| Target::open(path, &self.inputs), Ok);
@@ -86,6 +107,7 @@ impl Publication {
                     .and_then(|target| self.write_file(output, (path, target), &report, &mut progress)),
             );
         }
+        published.assessment = report.assessment.filter(|_| study.is_release()).map(Arc::new);
         published.warning = report.warning.filter(|_| plan.has_any(&[Output::Json, Output::Pdf, Output::Xlsx]));
         published
     }
@@ -98,6 +120,7 @@ impl Publication {
         mut progress: impl FnMut(f32) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         let (samples, dialect) = (report.samples, self.plan.dialect);
+        let stationery = Stationery { letterhead: &self.plan.letterhead, logo: self.logo.as_deref() };
         let mut csv = |table: Table| CsvTable::new(&mut target, &table.names, dialect, is_stdout(path))?.add(table);
         let written = match output {
             Output::Json => write_json(&mut target, report),
@@ -105,13 +128,17 @@ impl Publication {
                 return std::fs::remove_file(path).map_err(|error| Stop::writing(path, &error));
             }
             _ if samples.is_empty() => return Ok(()),
-            Output::Pdf => write_pdf(&mut target, report, &self.page_pictures, |share| {
+            Output::Pdf => write_pdf(&mut target, report, &self.page_pictures, &stationery, |share| {
                 progress(share).map_err(|_| io::ErrorKind::BrokenPipe.into())
             }),
-            Output::Xlsx => write_xlsx(&mut target, report),
+            Output::Xlsx => write_xlsx(&mut target, report, &self.plan.letterhead.lab),
             Output::Frames => csv(frame_table(samples)),
             Output::Tracks => csv(track_table(samples)),
-            Output::Summary => csv(summary_table(samples, report.failures)),
+            Output::Summary => csv(summary_table(report)),
+            Output::Oils => match &report.assessment {
+                Some(assessment) => csv(oil_table(assessment)),
+                None => return Ok(()),
+            },
             Output::Comparison => match report.compared() {
                 Some(compared) => csv(compared.table()),
                 None => return report.warning.clone().map_or(Ok(()), |why| Err(why.into())),

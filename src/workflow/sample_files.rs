@@ -158,7 +158,7 @@ impl<'a> SampleFiles<'a> {
 }
 
 /// Writes the chart as PNG and as SVG, and returns what went wrong.
-pub(super) fn write_plot(folder: &Path, stem: &str, chart: &Chart, inputs: &Inputs) -> Vec<Problem> {
+pub fn write_plot(folder: &Path, stem: &str, chart: &Chart, inputs: &Inputs) -> Vec<Problem> {
     let drawing = plot_on_paper(chart);
     let png = store::write_file(&folder.join(format!("{stem}.png")), inputs, |out| {
         write_drawing_png(out, &drawing, PLOT_SCALE)

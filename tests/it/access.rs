@@ -88,9 +88,25 @@ fn in_the_smallest_window_every_control_has_a_name_and_fits_across() {
     let mut gui = Gui::open(&lab, &["."]);
     gui.0.set_size(MIN_SIZE.into());
     gui.wait_for("b.png: 12 bubbles");
-    for step in
-        ["Add", "Erase", "Region", "Ruler", "Pick", "Setup", "Video", "Details", "Review", "Add a limit", "Export…"]
-    {
+    for step in [
+        "Add",
+        "Erase",
+        "Region",
+        "Ruler",
+        "Pick",
+        "Setup",
+        "Video",
+        "Details",
+        "Review",
+        "Release",
+        "Add a limit",
+        "Method",
+        "Calibration",
+        "Sign and report",
+        "Audit trail",
+        "Trends",
+        "Export…",
+    ] {
         gui.click(step);
         for node in gui.0.query_all(By::new().predicate(|node| CONTROLS.contains(&node.role()))) {
             let (name, rect) = (node.accesskit_node().label().unwrap_or_default(), node.rect());

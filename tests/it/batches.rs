@@ -173,11 +173,13 @@ fn the_queue_leads_to_a_failing_sample_where_a_click_in_the_gallery_rejects_a_bu
     lab.save("day/2.png", &spoiled);
     let mut gui = Gui::open(&lab, &["day"]);
     gui.wait_for("2.png: 12")
-        .click("Review")
+        .click("Release")
         .click("Add a limit")
         .click("Statistic of limit 1")
         .click("Span")
-        .enter("Value of limit 1", "0,2");
+        .enter("Value of limit 1", "0,2")
+        .click("Back to the pictures")
+        .click("Review");
     gui.sees("1.png: Pass · 12 bubbles")
         .sees("2.png: Fail · 12 bubbles")
         .wait_for("Review 2.png: Fail")

@@ -59,7 +59,7 @@ fn each_threshold_flag_keeps_just_the_rows_that_pass() {
         values.sort_by(f32::total_cmp);
         let (below, pair) =
             (1..).zip(values.windows(2)).max_by(|a, b| (a.1[1] - a.1[0]).total_cmp(&(b.1[1] - b.1[0]))).unwrap();
-        let limit = (factor * (pair[0] + pair[1]) / 2.0).to_string().replace('.', ",");
+        let limit = format!("{:.5}", factor * (pair[0] + pair[1]) / 2.0).replace('.', ",");
         let rows = lab.run(&format!("detect a.png --csv - --{flag} {limit}")).quiet().table().0;
         assert_eq!(rows.len(), if flag.starts_with("min") { 12 - below } else { below }, "--{flag} {limit}");
         assert!(rows.iter().all(|row| all.0.contains(row)), "ids change with --{flag}");

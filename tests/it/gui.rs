@@ -61,6 +61,10 @@ impl Gui {
         self.settle()
     }
 
+    pub fn is_enabled(&self, label: &str) -> bool {
+        self.0.query_all_by_label(label).any(|node| !node.accesskit_node().is_disabled())
+    }
+
     pub fn labels(&self) -> Vec<String> {
         let nodes = self.0.query_all_by_label_contains("");
         nodes.filter_map(|node| node.accesskit_node().label().or(node.value())).collect()

@@ -3,7 +3,9 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
 mod access;
+mod audit;
 mod batches;
+mod calibration;
 mod cell;
 mod clips;
 mod command_line;
@@ -23,6 +25,8 @@ mod library;
 #[cfg(unix)]
 mod losing;
 mod measuring;
+mod methods;
+mod oils;
 #[cfg(target_os = "linux")]
 mod opencl_faults;
 mod outlines;
@@ -31,12 +35,15 @@ mod playing;
 mod promises;
 #[cfg(target_os = "linux")]
 mod random_actions;
+mod releasing;
 mod rigs;
 mod scales;
 mod scene;
 mod stored;
+mod targets;
 mod teaching;
 mod times;
+mod trends;
 mod typing;
 mod verdicts;
 mod verifying;

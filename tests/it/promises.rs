@@ -7,8 +7,23 @@ use serde_json::Value;
 use crate::lab::Lab;
 use crate::scene::Scene;
 
-const COMMANDS: [&str; 10] =
-    ["", "detect", "validate", "verify", "teach", "info", "devices", "bench", "completions", "man-pages"];
+const COMMANDS: [&str; 15] = [
+    "",
+    "detect",
+    "validate",
+    "verify",
+    "teach",
+    "calibrate",
+    "bias",
+    "sign",
+    "audit",
+    "trend",
+    "info",
+    "devices",
+    "bench",
+    "completions",
+    "man-pages",
+];
 
 const SETTINGS: &str = "--um-per-px 2 --depth 1mm --size-classes 40um --limit d32<=50um --flux-line 0,60,160,60 --viscosity 40 \
         --density 870 --detail Batch=7 --include rect:1,1,158,118";
@@ -77,7 +92,7 @@ fn every_command_and_flag_stays() {
 
 #[test]
 fn every_csv_column_stays() {
-    let tables = ["csv", "summary", "comparison", "frames-csv", "tracks-csv"];
+    let tables = ["csv", "summary", "oils-csv", "comparison", "frames-csv", "tracks-csv"];
     let lab = full_run(&tables.map(|table| format!("--{table} {table}.csv")).join(" "));
     let columns = |table: &str| {
         let text = lab.read(&format!("{table}.csv"));
@@ -95,8 +110,17 @@ fn every_json_key_stays() {
     add_keys("detect ", &lab.run(&format!("detect b.mkv {SETTINGS} --json -")).json(), &mut keys);
     let study = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1/study.bubblestudy");
     add_keys("detect ", &crate::lab::Run::of(&mut lab.command(&["detect", study, "--json", "-"])).json(), &mut keys);
+    let release = "detect a.png --detail Group=oil --um-per-px 2 --limit d32<=50um --save-method m.toml --save-study s.bubblestudy";
+    assert!(lab.run(release).out.contains("Oil oil"));
+    lab.run("sign s.bubblestudy --user Analyst").quiet();
+    add_keys("detect ", &lab.run("detect s.bubblestudy --min-score 0.6 --json -").json(), &mut keys);
     // These are null in some runs, and hold other keys in the rest.
-    keys.retain(|key| key != "detect .summary" && key != "detect .comparison");
+    keys.retain(|key| {
+        key != "detect .summary"
+            && !["comparison", "method", "release", "oils", "deviations"]
+                .iter()
+                .any(|name| *key == format!("detect .{name}"))
+    });
     for (command, file) in [("validate", "a.png"), ("verify", "r.json"), ("info", "b.mkv"), ("bench", "a.png")] {
         add_keys(&format!("{command} "), &lab.run(&format!("{command} --json {file}")).json(), &mut keys);
     }

@@ -123,7 +123,7 @@ impl Follower<'_> {
                 return self.task.progress(self.stage, self.done as f32 / self.steps.max(self.done).max(1) as f32);
             }
             ExportEvent::Writing(stage, share) => return self.task.progress(stage, share),
-            ExportEvent::PassedOver(..) => {}
+            ExportEvent::PassedOver(..) | ExportEvent::Assessed(_) => {}
             ExportEvent::Warning(problem) => self.outcome.warnings.push(problem.clone()),
             ExportEvent::InputFailed(problem) => self.outcome.failed_inputs.push(problem.clone()),
             ExportEvent::OutputFailed(problem) => self.outcome.failed_outputs.push(problem.clone()),

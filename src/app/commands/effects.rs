@@ -10,7 +10,8 @@ use crate::app::context::PanelContext;
 use crate::app::dialogs::Purpose;
 use crate::app::key_pointer::KeyPointer;
 use crate::app::notices::Notice;
-use crate::app::panels::Modal;
+use crate::app::panels::{Modal, MoveDialog};
+use crate::app::release::ReleaseTab;
 use crate::app::results::ResultsTab;
 use crate::app::session::{ReviewMode, SessionAction, Tool};
 use crate::app::settings::SettingsTab;
@@ -33,6 +34,9 @@ impl PanelContext<'_> {
                         .is_some_and(|shown| self.session.review.validation(&shown).is_some())
             }
             Command::Choose(Purpose::Watch | Purpose::Verify) => true,
+            Command::ToggleRelease | Command::Release(_) | Command::EditLimits => true,
+            Command::Choose(Purpose::OpenTree | Purpose::OpenMethod | Purpose::OpenCalibration) => true,
+            Command::Choose(Purpose::Target | Purpose::Logo | Purpose::Trends) => true,
             Command::StopWatching => self.session.watch.is_some(),
             Command::AnalyseAll => !self.background.has_orders() && self.workspace.unfinished().next().is_some(),
             Command::ForgetLesson => self.workspace.recipe().rescorer.is_some(),
@@ -53,6 +57,10 @@ impl PanelContext<'_> {
             Command::Palette | Command::Help | Command::Licences | Command::CopyDiagnostics => true,
             Command::Undo => self.workspace.document.next_undo().is_some(),
             Command::Redo => self.workspace.document.next_redo().is_some(),
+            // These work on a picture that is out of sight.
+            Command::Delete | Command::Restore | Command::MarkAs(_) | Command::Tool(_) if self.view.shows_release => {
+                false
+            }
             Command::Delete if self.session.tool.active == Tool::Region => self.session.tool.picked_patch.is_some(),
             Command::Delete | Command::Restore => !self.session.picked.indices.is_empty(),
             Command::MarkAs(kind) => self
@@ -76,6 +84,7 @@ impl PanelContext<'_> {
             Command::ToggleLeftOut => self.view.shows_left_out,
             Command::ToggleNumbers => self.view.shows_numbers,
             Command::ToggleResults => self.view.shows_results,
+            Command::ToggleRelease => self.view.shows_release,
             _ => false,
         }
     }
@@ -101,7 +110,10 @@ impl PanelContext<'_> {
             Command::EditScale => self.show_settings(SettingsTab::Setup, None),
             Command::EditDetails => self.show_settings(SettingsTab::Details, None),
             Command::EditClip => self.show_settings(SettingsTab::Video, None),
-            Command::EditLimits => self.show_settings(SettingsTab::Review, None),
+            Command::EditLimits => self.send(ViewAction::ShowRelease(ReleaseTab::Verdicts)),
+            Command::Release(tab) => self.send(ViewAction::ShowRelease(tab)),
+            Command::ToggleRelease => self.send(ViewAction::ToggleRelease),
+            Command::MoveSamples => self.send(ViewAction::OpenModal(Modal::Move(MoveDialog::new(self)))),
             Command::Learn => self.show_settings(SettingsTab::Review, Some(ReviewMode::Lesson)),
             Command::Validate => self.show_settings(SettingsTab::Review, Some(ReviewMode::Validation)),
             Command::ReviewNext => {
@@ -137,7 +149,7 @@ impl PanelContext<'_> {
             Command::GoToFrame => self.send(ViewAction::FocusFrameField),
             Command::Analyse => self.analyse_current(),
             Command::CancelWork => self.send(Action::CancelWork),
-            Command::RemoveSample => self.send(Edit::Remove(workspace.samples()[workspace.current_index()].id)),
+            Command::RemoveSample => self.send(Edit::Remove(self.session.chosen_samples())),
             Command::Tool(tool) => self.send(SessionAction::TakeUpTool(tool)),
             Command::NextSample => self.send(SessionAction::GoTo(workspace.current_index() + 1)),
             Command::PreviousSample => self.send(SessionAction::GoTo(workspace.current_index() - 1)),

@@ -7,6 +7,7 @@ use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 use lucide_icons::Icon;
 
 use super::dialogs::Purpose;
+use super::release::ReleaseTab;
 use super::session::Tool;
 use crate::detect::EngineChoice;
 use crate::model::Kind;
@@ -26,6 +27,9 @@ pub enum Command {
     EditDetails,
     EditClip,
     EditLimits,
+    ToggleRelease,
+    Release(ReleaseTab),
+    MoveSamples,
     ReviewNext,
     Group(Grouping),
     ToggleNumbers,
@@ -86,7 +90,8 @@ pub struct Spec {
 
 impl Command {
     /// The commands with a shortcut. One with Shift comes before its twin without, which would take its keys too.
-    pub const KEYED: [Self; 51] = [
+    pub const KEYED: [Self; 52] = [
+        Self::ToggleRelease,
         Self::Palette,
         Self::Choose(Purpose::OpenFolder),
         Self::Choose(Purpose::OpenPictures),
@@ -141,7 +146,15 @@ impl Command {
     ];
 
     /// The commands without a shortcut that the palette offers.
-    pub const UNKEYED: [Self; 25] = [
+    pub const UNKEYED: [Self; 33] = [
+        Self::Choose(Purpose::OpenTree),
+        Self::Choose(Purpose::OpenMethod),
+        Self::Release(ReleaseTab::Method),
+        Self::Release(ReleaseTab::Calibration),
+        Self::Release(ReleaseTab::Report),
+        Self::Release(ReleaseTab::AuditTrail),
+        Self::Release(ReleaseTab::Trends),
+        Self::MoveSamples,
         Self::Choose(Purpose::OpenSequence),
         Self::Choose(Purpose::OpenRecipe),
         Self::Choose(Purpose::SaveRecipe),
@@ -190,6 +203,20 @@ impl Command {
             Self::Choose(Purpose::SaveMisses) => ("Save picture…", Icon::Image, None),
             Self::Choose(Purpose::Watch) => ("Watch a folder…", Icon::Eye, None),
             Self::Choose(Purpose::Verify) => ("Verify a study or result…", Icon::ShieldCheck, None),
+            Self::Choose(Purpose::OpenTree) => ("Open oils and replicates…", Icon::FolderTree, None),
+            Self::Choose(Purpose::OpenMethod) => ("Use a method…", Icon::ClipboardCheck, None),
+            Self::Choose(Purpose::OpenCalibration) => ("Take it from a file…", Icon::FileInput, None),
+            Self::Choose(Purpose::Target) => ("Choose the target's photo…", Icon::Grip, None),
+            Self::Choose(Purpose::Logo) => ("Choose the logo…", Icon::Image, None),
+            Self::Choose(Purpose::Trends) => ("Choose a folder of studies…", Icon::FolderOpen, None),
+            Self::ToggleRelease => ("Release", Icon::Stamp, shifted(Key::L)),
+            Self::Release(ReleaseTab::Verdicts) => ("Verdicts…", Icon::Gauge, None),
+            Self::Release(ReleaseTab::Method) => ("Method…", Icon::ClipboardCheck, None),
+            Self::Release(ReleaseTab::Calibration) => ("Calibrate on a target…", Icon::Grip, None),
+            Self::Release(ReleaseTab::Report) => ("Sign and report…", Icon::Stamp, None),
+            Self::Release(ReleaseTab::AuditTrail) => ("Audit trail…", Icon::ScrollText, None),
+            Self::Release(ReleaseTab::Trends) => ("Trends over studies…", Icon::ChartLine, None),
+            Self::MoveSamples => ("Move to an oil or replicate…", Icon::FolderTree, None),
             Self::Export => ("Export…", Icon::Download, command(Key::E)),
             Self::AnalyseAll => ("Analyse all samples", Icon::ListChecks, shifted(Key::R)),
             Self::StopWatching => ("Stop watching", Icon::EyeOff, None),
@@ -271,6 +298,12 @@ impl Command {
             Self::Tool(Tool::Region) => "roi mask crop area",
             Self::Choose(Purpose::Background) => "background",
             Self::Learn => "teach train",
+            Self::ToggleRelease => "oil verdict pass fail",
+            Self::Release(ReleaseTab::Method) => "lock save deviation procedure",
+            Self::Release(ReleaseTab::Calibration) => "dot grid stage micrometer distortion beads bias",
+            Self::Release(ReleaseTab::Report) => "signature approve customer logo letter paper",
+            Self::Release(ReleaseTab::Trends) => "control chart history",
+            Self::MoveSamples => "regroup group",
             Self::Help => "help shortcuts",
             _ => "",
         }

@@ -33,7 +33,8 @@ const OTHER_TOOLS: [Offer; 2] = [
     (Output::Rois, "ImageJ ROI set", "An outline for each bubble, for the ROI Manager."),
     (Output::Labels, "Label image (TIFF)", "Each pixel holds its bubble's number."),
 ];
-const TABLES: [Offer; 6] = [
+const TABLES: [Offer; 7] = [
+    (Output::Oils, "Oils (CSV)", "A row for each statistic of each oil, with its verdict."),
     (Output::Summary, "Statistics (CSV)", "A row for each sample."),
     (Output::Bubbles, "Bubbles (CSV)", "A row for each bubble."),
     (Output::Solids, "Solids (CSV)", "A row for each solid and each fibre."),
@@ -222,6 +223,10 @@ fn formats(ui: &mut Ui, choices: &mut Choices, study: &Study) {
 }
 
 fn missing_operator(study: &Study) -> Option<String> {
+    // A sign-off names who measured.
+    if study.audit.sign_offs().next().is_some() {
+        return None;
+    }
     match study.samples.iter().filter(|sample| sample.details.operator.is_empty()).count() {
         0 => None,
         all if all == study.samples.len() => Some("The report names no operator. Add one under Details.".into()),

@@ -71,8 +71,13 @@ fn exported_study(cx: &PanelContext, choices: &Choices) -> Study {
     if choices.is_of_all { cx.workspace.study().clone() } else { cx.workspace.current_as_study() }
 }
 
+/// Returns the folder of the first sample, or that of a whole tree.
+fn home_folder(study: &Study) -> Option<&Path> {
+    study.common_folder().filter(|_| study.is_release()).or(study.samples.first()?.path.parent())
+}
+
 fn default_folder(cx: &PanelContext) -> PathBuf {
-    cx.workspace.samples().first().map(|first| first.path.with_file_name(RESULTS_FOLDER)).unwrap_or_default()
+    home_folder(cx.workspace.study()).map(|folder| folder.join(RESULTS_FOLDER)).unwrap_or_default()
 }
 
 /// Returns the export's default name: the study's, or its folder's, or a lone sample's.
@@ -82,7 +87,7 @@ fn default_name(cx: &PanelContext, choices: &Choices) -> String {
             return names(cx).stem_for(&only.path);
         }
         (_, Some(study_file)) => study_file.file_stem().map(ToOwned::to_owned),
-        (all, None) => all.first().and_then(|first| Some(first.path.parent()?.file_name()?.to_owned())),
+        (_, None) => home_folder(cx.workspace.study()).and_then(Path::file_name).map(ToOwned::to_owned),
     };
     name.map_or(RESULTS_FOLDER.into(), |name| name.to_string_lossy().into_owned())
 }
@@ -112,7 +117,10 @@ fn prepare(cx: &PanelContext, choices: &Choices, folder: &Path, name: &str) -> P
         inputs: cx.workspace.study().inputs(),
         dialect: choices.dialect,
         annotation: choices.annotation,
-        reference: cx.session.reference.clone(),
+        contrast: cx.session.contrast.clone(),
+        letterhead: cx.preferences.letterhead.clone(),
+        is_excerpt: study.samples.len() < cx.workspace.samples().len(),
+        user: String::new(),
         names: names(cx),
         chosen_frames: Some(
             study.samples.iter().map(|sample| (sample.id, cx.workspace.status(sample).frame)).collect(),

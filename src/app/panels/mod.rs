@@ -4,7 +4,9 @@ mod about;
 mod headline;
 mod help;
 mod modal;
+mod move_dialog;
 mod palette;
+mod sample_row;
 mod samples;
 mod stage;
 mod status_bar;
@@ -14,6 +16,7 @@ mod top_bar;
 mod verification;
 mod welcome;
 
+pub use move_dialog::MoveDialog;
 pub use samples::SampleList;
 pub use stage::{drop_hint, stage};
 

@@ -6,6 +6,7 @@ use eframe::egui::Context;
 
 use super::about::about;
 use super::help::help;
+use super::move_dialog::MoveDialog;
 use super::palette::Palette;
 use super::verification::verification;
 use crate::app::context::PanelContext;
@@ -14,6 +15,7 @@ use crate::workflow::Verification;
 pub enum Modal {
     Keys,
     Licences,
+    Move(MoveDialog),
     Palette(Palette),
     Verification(PathBuf, Verification),
 }
@@ -24,6 +26,7 @@ impl Modal {
         match self {
             Self::Keys => help(ctx),
             Self::Licences => about(ctx),
+            Self::Move(dialog) => dialog.show(cx, ctx),
             Self::Palette(state) => super::palette::palette(cx, ctx, state),
             Self::Verification(file, outcome) => verification(ctx, file, outcome),
         }

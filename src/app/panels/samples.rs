@@ -1,154 +1,195 @@
-//! The list of open samples, each with its count.
+//! The list of open samples. It is a tree where they belong to oils and replicates, and several can be selected.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use eframe::egui::{
-    Button, Color32, Image, Rect, RichText, Role, ScrollArea, Sense, TextStyle, TextWrapMode, Ui, Vec2, WidgetInfo,
-    WidgetText, vec2,
-};
+use eframe::egui::{Button, Rect, Response, RichText, ScrollArea, Ui, UiBuilder, vec2};
 use lucide_icons::Icon;
 
+use super::sample_row::{self, sample_row};
 use crate::app::commands::Command;
 use crate::app::context::PanelContext;
 use crate::app::dialogs::Purpose;
 use crate::app::session::SessionAction;
-use crate::app::theme::{self, CORNER, Palette};
-use crate::app::widgets;
-use crate::measure::SampleVerdict;
-use crate::model::{SampleId, counted, grouped};
-use crate::report;
-use crate::store::{self, InputFault, Sample};
+use crate::app::{theme, widgets};
+use crate::model::{SampleId, counted};
 
-const ROW_HEIGHT: f32 = 44.0;
+const BRANCH_HEIGHT: f32 = 24.0;
 const ROW_GAP: f32 = 2.0;
-const INSET: f32 = 4.0;
+const INDENT: f32 = 8.0;
 
 #[derive(Default)]
 pub struct SampleList {
     /// The sample that was last scrolled into sight.
     followed: usize,
     offset: f32,
+    /// The oils and replicates that are folded, each by its names from the top.
+    folded: HashSet<Vec<String>>,
+}
+
+/// A line of the list: a sample, or an oil or a replicate with its samples.
+struct Row<'a> {
+    /// A branch's names from the top. A sample has none.
+    names: Vec<&'a str>,
+    indices: Vec<usize>,
+    depth: usize,
 }
 
 impl SampleList {
     pub fn show(&mut self, cx: &PanelContext, ui: &mut Ui) {
-        widgets::row(
-            ui,
-            |ui| widgets::section_title(ui, "Samples"),
-            |ui| {
-                ui.spacing_mut().item_spacing.x = 0.0;
-                cx.tool_button(ui, Command::Choose(Purpose::OpenFolder), None);
-                cx.tool_button(ui, Command::Choose(Purpose::OpenPictures), None);
-            },
-        );
-        if cx.workspace.samples().len() > 1
-            && (cx.background.is_paused() || cx.workspace.unfinished().any(|sample| sample.is_clip()))
-        {
-            cx.offer(
-                ui,
-                Command::AnalyseAll,
-                Button::new(Command::AnalyseAll.spec().name).min_size(vec2(ui.available_width(), 0.0)),
-            );
+        header(cx, ui);
+        let (study, current) = (cx.workspace.study(), cx.workspace.current_index());
+        let mut rows = Vec::new();
+        self.add_rows(cx, (0..study.samples.len()).collect(), &[], &mut rows);
+        // In a release, the verdict is the oil's.
+        let has_verdicts = !study.recipe.limits.is_empty() && !study.is_release();
+        let mut tops = vec![0.0];
+        for row in &rows {
+            let height = if row.names.is_empty() { sample_row::height(has_verdicts) } else { BRANCH_HEIGHT };
+            tops.push(tops[tops.len() - 1] + height + ROW_GAP);
         }
-        ui.spacing_mut().item_spacing.y = ROW_GAP;
         let mut area = ScrollArea::vertical().auto_shrink(false);
-        let current = cx.workspace.current_index();
-        if std::mem::replace(&mut self.followed, current) != current {
-            let top = current as f32 * (ROW_HEIGHT + ROW_GAP);
-            area = area.vertical_scroll_offset(self.offset.min(top).max(top + ROW_HEIGHT - ui.available_height()));
+        if std::mem::replace(&mut self.followed, current) != current
+            && let Some(place) = rows.iter().position(|row| row.names.is_empty() && row.indices == [current])
+        {
+            area =
+                area.vertical_scroll_offset(self.offset.min(tops[place]).max(tops[place + 1] - ui.available_height()));
         }
-        let roles = cx.workspace.study().roles();
-        let rows = area.show_rows(ui, ROW_HEIGHT, cx.workspace.samples().len(), |ui, rows| {
-            for index in rows {
-                sample_row(cx, ui, index, &roles);
+        let (roles, chosen) = (study.roles(), cx.session.chosen_samples());
+        let shown = area.show_viewport(ui, |ui, sight| {
+            let (corner, width) = (ui.max_rect().min, ui.available_width());
+            ui.set_height(tops[rows.len()]);
+            for (place, row) in rows
+                .iter()
+                .enumerate()
+                .filter(|&(place, _)| tops[place + 1] >= sight.min.y && tops[place] <= sight.max.y)
+            {
+                let indent = INDENT * row.depth as f32;
+                let rect = Rect::from_min_size(
+                    corner + vec2(indent, tops[place]),
+                    vec2(width - indent, tops[place + 1] - tops[place]),
+                );
+                let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).id_salt((&row.names, row.indices[0])));
+                let is_selected = row.indices.iter().all(|&index| chosen.contains(&study.samples[index].id));
+                let response = match row.names[..] {
+                    [] => sample_row(cx, ui, row.indices[0], &roles, [has_verdicts, is_selected]),
+                    _ => self.branch_row(cx, ui, row, is_selected),
+                };
+                if response.clicked() || (response.secondary_clicked() && !is_selected) {
+                    select(cx, ui, &rows, place, &chosen);
+                }
+                if response.double_clicked() && cx.view.shows_release {
+                    cx.send(Command::ToggleRelease);
+                }
+                response.context_menu(|ui| {
+                    cx.menu_items(ui, &[Command::MoveSamples, Command::MeasureAgain, Command::RemoveSample])
+                });
             }
         });
-        self.offset = rows.state.clamped_offset().y;
+        self.offset = shown.state.clamped_offset().y;
     }
-}
 
-fn sample_row(cx: &PanelContext, ui: &mut Ui, index: usize, roles: &HashMap<SampleId, store::Role>) {
-    let (palette, result) = (theme::palette(ui), cx.workspace.analysis(index));
-    let Some(sample) = cx.workspace.samples().get(index).cloned() else { return };
-    let (state, colour) = match (&result, cx.workspace.fault(&sample)) {
-        (_, None) if sample.is_clip() && cx.workspace.failure(&sample).is_none() => clip_state(&sample, palette),
-        (Some(Err(_)), _) => ("No result".to_owned(), palette.error),
-        (_, Some(InputFault::Missing(_))) => ("File missing".to_owned(), palette.warning),
-        (_, Some(InputFault::Changed(_))) => ("File changed".to_owned(), palette.warning),
-        (Some(Ok(result)), _) if !cx.workspace.needs_detection(&sample) => {
-            let count = counted(result.selection.count(), "bubble");
-            let effect = cx.session.review.effect(result).map(|effect| [effect.added.len(), effect.dropped.len()]);
-            if let Some([added, dropped]) = effect.filter(|&changes| changes != [0; 2]) {
-                (format!("{count}, +{added} −{dropped}"), palette.strong_text)
-            } else if result.info.warnings.is_empty() && result.defect().is_none() {
-                (count, palette.weak_text)
-            } else {
-                (count + ", warning", palette.warning)
+    /// Adds the rows of these samples, which lie in the branch of these names.
+    fn add_rows<'a>(&self, cx: &PanelContext<'a>, indices: Vec<usize>, above: &[&'a str], rows: &mut Vec<Row<'a>>) {
+        let (mut own, mut places) = (Vec::<Row>::new(), HashMap::new());
+        for index in indices {
+            let details = &cx.workspace.samples()[index].details;
+            let name = [&details.group, &details.replicate].get(above.len()).map_or("", |name| name.trim());
+            let place = if name.is_empty() { own.len() } else { *places.entry(name).or_insert(own.len()) };
+            if place == own.len() {
+                let names = if name.is_empty() { Vec::new() } else { [above, &[name]].concat() };
+                own.push(Row { names, indices: Vec::new(), depth: above.len() });
+            }
+            own[place].indices.push(index);
+        }
+        for row in own {
+            let (names, indices) = (row.names.clone(), row.indices.clone());
+            rows.push(row);
+            if !names.is_empty() && !self.folded.contains(&key(&names)) {
+                self.add_rows(cx, indices, &names, rows);
             }
         }
-        _ => ("Waiting…".to_owned(), palette.weak_text),
-    };
-
-    let limit_results = cx.session.limit_results(index);
-    let (state, colour) = match SampleVerdict::from_limits(&limit_results) {
-        _ if let Some(role) = roles.get(&sample.id) => (format!("The {}, no sample", role.name()), palette.weak_text),
-        // There is no room for the noun too.
-        Some(verdict) if verdict.is_close => (
-            format!("{} · {}", verdict.name(), state.split(' ').next().unwrap_or_default()),
-            palette.of_verdict(verdict),
-        ),
-        Some(verdict) => (format!("{} · {state}", verdict.name()), palette.of_verdict(verdict)),
-        None => (state, colour),
-    };
-    let (rect, row) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-    let is_current = index == cx.workspace.current_index();
-    row.widget_info(|| WidgetInfo::selected(Role::Button, true, is_current, format!("{}: {state}", sample.name())));
-    if is_current || row.hovered() || row.has_focus() {
-        ui.painter().rect_filled(rect, CORNER, if is_current { palette.selected } else { palette.hover });
-    }
-    let square = Rect::from_min_size(rect.min, Vec2::splat(ROW_HEIGHT)).shrink(INSET);
-    ui.painter().rect_filled(square, CORNER, palette.sunken);
-    if let Some(thumbnail) = &cx.workspace.status(&sample).thumbnail {
-        Image::new(thumbnail).corner_radius(CORNER).paint_at(ui, square);
-    }
-    if sample.is_reviewed {
-        let mark = Rect::from_min_max(square.max - Vec2::splat(16.0), square.max);
-        ui.painter().rect_filled(mark, CORNER, palette.panel);
-        let tick = WidgetText::from(theme::icon(Icon::Check)).into_galley(ui, None, mark.width(), TextStyle::Body);
-        ui.painter().galley(mark.center() - tick.size() / 2.0, tick, palette.success);
-    }
-    let mut corner = square.right_top() + vec2(8.0, 1.0);
-    let name = widgets::shortened(ui, &sample.name(), rect.right() - INSET - corner.x);
-    for text in [RichText::new(widgets::visual(&name)).strong(), RichText::new(&state).small().color(colour)] {
-        // Painted, not added: the row is one control, and already has all this as its name.
-        let galley = WidgetText::from(text).into_galley(
-            ui,
-            Some(TextWrapMode::Truncate),
-            rect.right() - INSET - corner.x,
-            TextStyle::Body,
-        );
-        ui.painter().galley(corner, galley, palette.text);
-        corner.y += 18.0;
     }
 
-    let help = result.and_then(Result::err).map_or_else(
-        || [vec![sample.path.display().to_string()], report::objections(&limit_results)].concat().join("\n"),
-        |problem| problem.to_string(),
-    );
-    let row = row.on_hover_text(widgets::visual(&help));
-    if row.clicked() || row.secondary_clicked() {
-        cx.send(SessionAction::GoTo(index));
+    fn branch_row(&mut self, cx: &PanelContext, ui: &mut Ui, row: &Row, is_selected: bool) -> Response {
+        let (palette, key, title) = (theme::palette(ui), key(&row.names), row.names.join("/"));
+        let oil =
+            cx.session.assessment().filter(|_| cx.workspace.waiting() == 0).and_then(|assessment| {
+                Some((assessment, assessment.oils.iter().find(|oil| oil.name == row.names[0])?))
+            });
+        let is_broken = |name: &str| {
+            oil.is_some_and(|(_, oil)| oil.replicates.iter().any(|one| one.name == name && one.bubbles.is_none()))
+        };
+        let (state, colour) =
+            match (&row.names[..], oil.and_then(|(assessment, oil)| Some((assessment, oil, oil.verdict()?)))) {
+                ([_], Some((assessment, oil, verdict))) => (assessment.verdict_text(oil), palette.of_verdict(verdict)),
+                ([_, replicate], _) if is_broken(replicate) => ("Not whole".into(), palette.warning),
+                _ => (counted(row.indices.len(), "sample"), palette.weak_text),
+            };
+        let line = ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.spacing_mut().button_padding.x = 3.0;
+            let (icon, verb) =
+                if self.folded.contains(&key) { (Icon::ChevronRight, "Unfold") } else { (Icon::ChevronDown, "Fold") };
+            if widgets::icon_button(ui, icon, &format!("{verb} {title}")).clicked() && !self.folded.remove(&key) {
+                self.folded.insert(key);
+            }
+            // The full verdict has no room beside a name, so a mark stands for "borderline" and for deviations.
+            let short = state.split_once(',').map_or(state.clone(), |(first, _)| format!("{first} *"));
+            let name = widgets::shortened(ui, row.names[row.names.len() - 1], ui.available_width() - 70.0);
+            let button = Button::selectable(is_selected, RichText::new(widgets::visual(&name)).strong())
+                .right_text(RichText::new(short).small().color(colour));
+            ui.add(button.min_size(vec2(ui.available_width(), 0.0))).accessible_name(format!("{title}: {state}"))
+        });
+        line.inner.on_hover_text(widgets::visual(&format!("{title}: {state}")))
     }
-    row.context_menu(|ui| cx.menu_items(ui, &[Command::MeasureAgain, Command::RemoveSample]));
 }
 
-fn clip_state(sample: &Sample, palette: &Palette) -> (String, Color32) {
-    let [done, all] = sample.progress();
-    let state =
-        if done == all { counted(all, "frame") } else { format!("{}, {} done", counted(all, "frame"), grouped(done)) };
-    if sample.info.as_ref().is_some_and(|info| info.warnings.is_empty()) {
-        (state, palette.weak_text)
-    } else {
-        (state + ", warning", palette.warning)
+fn key(names: &[&str]) -> Vec<String> {
+    names.iter().map(ToString::to_string).collect()
+}
+
+fn header(cx: &PanelContext, ui: &mut Ui) {
+    let is_several = cx.workspace.samples().len() > 1;
+    widgets::row(
+        ui,
+        |ui| widgets::section_title(ui, "Samples"),
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            cx.tool_button(ui, Command::Choose(Purpose::OpenFolder), None);
+            cx.tool_button(ui, Command::Choose(Purpose::OpenPictures), None);
+            if is_several {
+                cx.tool_button(ui, Command::MoveSamples, None);
+            }
+        },
+    );
+    if is_several && (cx.background.is_paused() || cx.workspace.unfinished().any(|sample| sample.is_clip())) {
+        cx.offer(
+            ui,
+            Command::AnalyseAll,
+            Button::new(Command::AnalyseAll.spec().name).min_size(vec2(ui.available_width(), 0.0)),
+        );
     }
+}
+
+/// Selects the row at `place`. Ctrl adds it or takes it out, and Shift takes all from the current sample to it.
+fn select(cx: &PanelContext, ui: &Ui, rows: &[Row], place: usize, chosen: &HashSet<SampleId>) {
+    let (samples, modifiers, mut current) =
+        (cx.workspace.samples(), ui.input(|input| input.modifiers), rows[place].indices[0]);
+    let ids_of = |row: &Row| Vec::from_iter(row.indices.iter().map(|&index| samples[index].id));
+    let mut selected = HashSet::from_iter(ids_of(&rows[place]));
+    if modifiers.command && selected.is_subset(chosen) {
+        selected = chosen - &selected;
+        current = samples.iter().position(|sample| selected.contains(&sample.id)).unwrap_or(current);
+    } else if modifiers.command {
+        selected.extend(chosen);
+    } else if modifiers.shift {
+        current = cx.workspace.current_index();
+        let anchor = rows.iter().rposition(|row| row.indices.contains(&current)).unwrap_or(place);
+        for row in rows[anchor.min(place)..=anchor.max(place)].iter().filter(|row| row.names.is_empty()) {
+            selected.extend(ids_of(row));
+        }
+        selected.insert(samples[current].id);
+    }
+    cx.send(SessionAction::Select(selected));
+    cx.send(SessionAction::GoTo(current));
 }

@@ -8,6 +8,7 @@ use crate::app::commands::Command;
 use crate::app::context::{Devices, PanelContext};
 use crate::app::dialogs::Purpose;
 use crate::app::examples::EXAMPLES;
+use crate::app::release::ReleaseTab;
 use crate::app::session::Tool;
 use crate::app::{files, widgets};
 use crate::detect::{self, EngineChoice};
@@ -15,7 +16,7 @@ use crate::model::Kind;
 use crate::store::Grouping;
 
 /// With less than this width beside the menus, the tools show only their icons.
-const WIDTH_WITH_NAMES: f32 = 720.0;
+const WIDTH_WITH_NAMES: f32 = 800.0;
 
 pub fn top_bar(cx: &PanelContext, ui: &mut Ui) {
     ui.horizontal(|ui| {
@@ -25,7 +26,7 @@ pub fn top_bar(cx: &PanelContext, ui: &mut Ui) {
         }
         ui.spacing_mut().item_spacing.x = 4.0;
         let has_room = ui.available_width() > WIDTH_WITH_NAMES;
-        for tool in Tool::ALL.map(Command::Tool) {
+        for tool in Tool::ALL.map(Command::Tool).into_iter().filter(|_| !cx.view.shows_release) {
             cx.tool_button(ui, tool, has_room.then_some(tool.spec().name));
         }
         ui.separator();
@@ -35,6 +36,9 @@ pub fn top_bar(cx: &PanelContext, ui: &mut Ui) {
             let button = widgets::primary_button(ui, Some(Icon::Download), "Export…");
             cx.offer(ui, Command::Export, button).on_hover_text(cx.name_and_keys(Command::Export));
             cx.tool_button(ui, Command::Save, Some("Save"));
+            if cx.workspace.samples().len() > 1 || cx.workspace.study().is_release() {
+                cx.tool_button(ui, Command::ToggleRelease, Some("Release"));
+            }
             ui.add(Label::new(RichText::new(widgets::visual(&cx.session.title())).weak()).truncate());
         });
     });
@@ -89,7 +93,8 @@ fn menus(cx: &PanelContext, ui: &mut Ui) {
 fn file_menu(cx: &PanelContext, ui: &mut Ui) {
     cx.menu_items(
         ui,
-        &[Purpose::OpenPictures, Purpose::OpenFolder, Purpose::OpenSequence, Purpose::OpenStudy].map(Command::Choose),
+        &[Purpose::OpenPictures, Purpose::OpenFolder, Purpose::OpenTree, Purpose::OpenSequence, Purpose::OpenStudy]
+            .map(Command::Choose),
     );
     ui.add_enabled_ui(!cx.preferences.recent.is_empty(), |ui| ui.menu_button("Recent", |ui| recent_files(cx, ui)));
     ui.menu_button("Examples", |ui| {
@@ -111,7 +116,7 @@ pub(super) fn recent_files(cx: &PanelContext, ui: &mut Ui) {
     for path in cx.preferences.recent.clone() {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
         if ui.button(widgets::visual(&name)).on_hover_text(path.display().to_string()).clicked() {
-            files::open_paths(cx, vec![path], false);
+            files::open_paths(cx, vec![path], Default::default());
         }
     }
 }
@@ -121,8 +126,15 @@ fn batch_menu(cx: &PanelContext, ui: &mut Ui) {
     ui.separator();
     cx.menu_items(ui, &[Command::Choose(Purpose::Watch), Command::StopWatching]);
     ui.separator();
-    cx.menu_items(ui, &[Command::EditLimits, Command::ReviewNext]);
+    cx.menu_items(ui, &[Command::ReviewNext]);
     ui.separator();
+    cx.menu_items(ui, &[Command::EditLimits]);
+    cx.menu_items(
+        ui,
+        &[ReleaseTab::Method, ReleaseTab::Calibration, ReleaseTab::Report, ReleaseTab::Trends].map(Command::Release),
+    );
+    ui.separator();
+    cx.menu_items(ui, &[Command::MoveSamples]);
     cx.menu_items(ui, &[Grouping::Name, Grouping::Folder, Grouping::None].map(Command::Group));
 }
 

@@ -28,6 +28,9 @@ pub fn verification(ctx: &Context, file: &Path, verification: &Verification) -> 
         if let Some(omissions) = verification.omissions() {
             ui.weak(omissions);
         }
+        for finding in verification.audit.findings() {
+            ui.weak(widgets::visual(&finding));
+        }
         let mut listed: Vec<_> = checks.iter().collect();
         listed.sort_by_key(|check| check.result == VerifyStatus::Same);
         ScrollArea::vertical().max_height(0.4 * ctx.content_rect().height()).auto_shrink([false, true]).show(

@@ -12,6 +12,7 @@ use crate::app::commands::Command;
 use crate::app::context::{PanelContext, Services};
 use crate::app::dialogs::Purpose;
 use crate::app::examples::{EXAMPLES, Example};
+use crate::app::release::recent_methods;
 use crate::app::{theme, widgets};
 use crate::pipeline::{Task, TaskUpdate};
 
@@ -73,6 +74,15 @@ impl Welcome {
                 ui.horizontal_wrapped(|ui| {
                     ui.weak("Recent");
                     recent_files(cx, ui);
+                });
+            }
+            if let Some(method) = &cx.workspace.study().method {
+                let text = format!("Measuring by {}. Open the photos.", method.describe());
+                ui.colored_label(theme::palette(ui).success, widgets::visual(&text));
+            } else if !cx.preferences.methods.is_empty() {
+                ui.horizontal_wrapped(|ui| {
+                    ui.weak("Start with a method");
+                    recent_methods(cx, ui);
                 });
             }
             ui.add_space((ui.available_height() - 300.0).clamp(0.0, 36.0));

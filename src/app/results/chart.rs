@@ -24,6 +24,7 @@ fn colour(ui: &Ui, ink: Ink) -> Color32 {
         Ink::Model | Ink::Cumulative => palette.warning,
         Ink::Set(place) => theme::pixel(SET_RGB[place % SET_RGB.len()]),
         Ink::Guide => palette.text,
+        Ink::Alarm => palette.error,
     }
 }
 
@@ -60,7 +61,8 @@ fn title_and_key(ui: &mut Ui, chart: &Chart) {
 
 fn plot(ui: &mut Ui, chart: &Chart, height: f32) -> PlotResponse<()> {
     let (palette, [first, last]) = (theme::palette(ui), chart.x_range);
-    let top = chart.y_ticks().last().copied().unwrap_or(1.0);
+    let ticks = chart.y_ticks();
+    let (bottom, top) = (ticks.first().copied().unwrap_or(0.0), ticks.last().copied().unwrap_or(1.0));
     let labelled = |hints: AxisHints<'static>| {
         hints
             .formatter(|mark: GridMark, _| Chart::tick_text(mark.value))
@@ -72,7 +74,7 @@ fn plot(ui: &mut Ui, chart: &Chart, height: f32) -> PlotResponse<()> {
         .height(height)
         .min_size(Vec2::ZERO)
         .default_x_bounds(first, last.max(first.next_up()))
-        .default_y_bounds(0.0, top)
+        .default_y_bounds(bottom, top)
         .custom_x_axes(vec![labelled(AxisHints::new_x()).label_spacing(20.0..=21.0)])
         .custom_y_axes(vec![labelled(AxisHints::new_y()).label_spacing(10.0..=11.0).min_thickness(24.0)])
         .x_grid_spacer(|input| marks(input.bounds, input.base_step_size * 5.0))
@@ -110,6 +112,12 @@ fn add_series(plot: &mut PlotUi, series: &Series, colour: Color32) {
         // The window has a histogram of its own, and would draw bars by their tops.
         Style::Line | Style::Bars => plot.line(line()),
         Style::Dashed => plot.line(line().style(LineStyle::dashed_dense())),
-        Style::Dots => plot.points(Points::new("", series.points.clone()).color(colour).radius(2.0)),
+        Style::Dots => {
+            plot.points(Points::new("", series.points.clone()).color(colour).radius(if series.ink == Ink::Alarm {
+                4.0
+            } else {
+                2.0
+            }))
+        }
     }
 }

@@ -9,14 +9,14 @@ use crate::app::context::PanelContext;
 use crate::app::session::SessionAction;
 use crate::app::{theme, widgets};
 use crate::measure::Basis;
-use crate::model::counted;
-use crate::report::{COMPARISON_REMARK, COMPARISON_TITLES, Compared, SET_RGB};
+use crate::model::{Statistic, counted};
+use crate::report::{COMPARISON_REMARK, Compared, SET_RGB};
 use crate::store::Grouping;
 
 const ROW_HEIGHT: f32 = 21.0;
 const MIN_PLOT_WIDTH: f32 = 230.0;
 /// Each column's place among the cells, and its width. They are dropped from the end where there is no room.
-const COLUMNS: [(usize, f32); 6] = [(0, 130.0), (3, 112.0), (5, 186.0), (2, 84.0), (1, 56.0), (4, 112.0)];
+const COLUMNS: [(usize, f32); 6] = [(0, 130.0), (3, 112.0), (5, 200.0), (2, 84.0), (1, 56.0), (4, 112.0)];
 const MIN_COLUMNS: usize = 3;
 
 impl Results {
@@ -25,6 +25,20 @@ impl Results {
         ui.menu_button("Group", |ui| {
             cx.menu_items(ui, &[Grouping::Name, Grouping::Folder, Grouping::None].map(Command::Group))
         });
+        let mut statistic = cx.session.contrast.statistic;
+        let choice = ui.menu_button(statistic.name(), |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for option in Statistic::plain() {
+                ui.selectable_value(&mut statistic, option, option.name());
+            }
+        });
+        choice
+            .response
+            .accessible_name("Choice of compared statistic")
+            .on_hover_text("What is compared. A time also overlays the release curves.");
+        if statistic != cx.session.contrast.statistic {
+            cx.send(SessionAction::Compare(statistic));
+        }
         let has_room = ui.available_width() > 180.0;
         let mut basis = |ui: &mut Ui| {
             widgets::switch(ui, &mut self.basis, &[(Basis::Number, "By number"), (Basis::Volume, "By volume")])
@@ -62,7 +76,10 @@ impl Results {
                 self.comparison_table(cx, ui, compared, &columns, &drawn)
             });
             if ui.available_width() > MIN_PLOT_WIDTH / 2.0 {
-                chart::show(ui, &compared.chart(drawn.iter().copied(), self.basis), vec2(ui.available_width(), room.y));
+                let curves =
+                    compared.statistic.is_a_time().then(|| compared.release_chart(drawn.iter().copied())).flatten();
+                let shown = curves.unwrap_or_else(|| compared.chart(drawn.iter().copied(), self.basis));
+                chart::show(ui, &shown, vec2(ui.available_width(), room.y));
             }
         });
     }
@@ -93,7 +110,7 @@ impl Results {
                 };
                 header.col(|ui| {
                     ui.with_layout(layout, |ui| {
-                        ui.label(RichText::new(COMPARISON_TITLES[place]).strong()).on_hover_text(COMPARISON_REMARK)
+                        ui.label(RichText::new(&compared.titles()[place]).strong()).on_hover_text(COMPARISON_REMARK)
                     });
                 });
             }

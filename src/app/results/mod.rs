@@ -1,6 +1,6 @@
 //! The panel below the canvas: the distribution, the statistics, the table, and a clip's curves.
 
-mod chart;
+pub mod chart;
 mod compare;
 mod curves;
 mod gallery;

@@ -1,6 +1,6 @@
 //! The changes that a session takes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,10 +10,10 @@ use super::{ReviewMode, Scope, Session, Tool};
 use crate::app::canvas::Picture;
 use crate::app::context::Services;
 use crate::app::notices::Notice;
-use crate::model::{Bubble, Kind, SampleId, Shape, counted};
+use crate::model::{Bubble, Kind, SampleId, Shape, Statistic, counted};
 use crate::pipeline::Truth;
 use crate::source::Listed;
-use crate::store::{Document, Edit};
+use crate::store::{Document, Edit, SignOff};
 
 pub enum SessionAction {
     Edit(Box<Edit>),
@@ -63,6 +63,14 @@ pub enum SessionAction {
     SetTruth(Truth),
     ReviewNext,
     SetReference(String),
+    Compare(Statistic),
+    Select(HashSet<SampleId>),
+    /// Gives the reason for the change that waits for one, and for each deviation that has none.
+    GiveReason(String),
+    /// Takes back the change that waits for its reason.
+    Withdraw,
+    /// Adds a remark or a sign-off to the audit trail.
+    Attest(String, Option<SignOff>),
 }
 
 impl Session {
@@ -117,7 +125,16 @@ impl Session {
             SessionAction::SetReviewMode(mode) => self.review.set_mode(mode),
             SessionAction::SetTruth(truth) => self.review.truth = Some(truth),
             SessionAction::ReviewNext => self.review_next(&services.actions),
-            SessionAction::SetReference(name) => self.reference = Some(name),
+            SessionAction::SetReference(name) => self.contrast.reference = Some(name),
+            SessionAction::Compare(statistic) => self.contrast.statistic = statistic,
+            SessionAction::Select(ids) => self.selected = ids,
+            SessionAction::GiveReason(reason) => workspace.document.give_reason(&reason),
+            SessionAction::Withdraw => workspace.document.withdraw(),
+            SessionAction::Attest(remark, sign_off) => {
+                if self.settle_audit_trail() {
+                    self.workspace.document.attest(&remark, sign_off);
+                }
+            }
         }
         self.follow_current();
     }

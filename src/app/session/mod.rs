@@ -16,15 +16,16 @@ mod tool;
 mod watch;
 mod workspace;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::context::Services;
 use super::notices::Notice;
 use crate::model::{SampleId, counted, random_id};
+use crate::report::Contrast;
 use crate::store::{Abandoned, Grouping, RecipeEdit, Recovery, Study, StudyFile};
 use clip_summary::ClipState;
 use derived::Derived;
-use overview::Overview;
 use playback::Playback;
 use save_state::SaveState;
 use tool::ToolState;
@@ -32,6 +33,7 @@ use watch::FolderWatch;
 
 pub use action::SessionAction;
 pub use clip_summary::{Figures, Scope};
+pub use overview::Overview;
 pub use picked::Picked;
 pub use review::{Review, ReviewMode};
 pub use scales::ScaleAction;
@@ -49,8 +51,9 @@ pub struct Session {
     pub tool: ToolState,
     pub review: Review,
     pub watch: Option<FolderWatch>,
-    /// The name of the sample or group that the others are compared with.
-    pub reference: Option<String>,
+    pub contrast: Contrast,
+    /// The samples that are selected in the list. It counts only while the current one is among them.
+    selected: HashSet<SampleId>,
     /// Arrivals in a watched folder are grouped as the user last chose.
     grouping: Option<Grouping>,
     playback: Playback,
@@ -70,7 +73,8 @@ impl Session {
             tool: ToolState::default(),
             review: Review::default(),
             watch: None,
-            reference: None,
+            contrast: Contrast::default(),
+            selected: HashSet::new(),
             grouping: None,
             playback: Playback::default(),
             clip: ClipState::default(),
@@ -79,13 +83,17 @@ impl Session {
         }
     }
 
-    pub fn recovered(Abandoned { study, study_file, recovery }: Abandoned) -> Self {
+    pub fn recovered(Abandoned { mut study, study_file, recovery }: Abandoned) -> Self {
+        study.record_recovery("");
         Self { save_state: SaveState::recovered(&study, study_file), ..Self::new(study, None, recovery) }
     }
 
     /// Takes in what the session's tasks have done, and starts the next ones.
     pub fn update(&mut self, services: &Services, gains_results: bool) {
-        self.take_arrivals(services);
+        // An arrival must not become a part of a change that may yet be taken back.
+        if !self.workspace.document.wants_reason() {
+            self.take_arrivals(services);
+        }
         self.workspace.receive(services);
         self.playback.play_on(&mut self.workspace, &services.egui);
         self.workspace.schedule(services);
@@ -106,6 +114,20 @@ impl Session {
         self.overview.update(self.workspace.study(), services, gains_results, move |study, task| {
             Overview::new(study, earlier.as_deref(), task)
         });
+    }
+
+    /// Returns the selected samples, or else the current one.
+    pub fn chosen_samples(&self) -> HashSet<SampleId> {
+        match self.workspace.current() {
+            Some(current) if self.selected.contains(&current.id) => self.selected.clone(),
+            current => current.iter().map(|sample| sample.id).collect(),
+        }
+    }
+
+    /// Records any open change in the audit trail. Returns `false` if that must wait for its reason.
+    pub fn settle_audit_trail(&mut self) -> bool {
+        self.workspace.document.end_gesture();
+        !self.workspace.document.wants_reason()
     }
 
     fn relearn_lesson(&mut self, services: &Services) {

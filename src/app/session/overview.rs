@@ -9,8 +9,8 @@ use crate::app::results::ResultsTab;
 use crate::measure::LimitResult;
 use crate::model::{Problem, Recipe, SampleId};
 use crate::pipeline::{SampleResult, Stop, TaskContext};
-use crate::report::{Compared, Comparison, ReviewReason};
-use crate::store::{Edit, Role, Sample, SampleEdit, Study};
+use crate::report::{Assessment, Compared, Comparison, ReviewReason};
+use crate::store::{Edit, OilFigures, Role, Sample, SampleEdit, Study};
 
 pub struct Overview {
     /// The results of the samples that are fully analysed.
@@ -19,6 +19,9 @@ pub struct Overview {
     /// The roles of the pictures that are not samples.
     pub roles: HashMap<SampleId, Role>,
     pub comparison: Result<Comparison, Problem>,
+    pub assessment: Assessment,
+    pub audit_fault: Option<String>,
+    pub bar_to_signing: Option<String>,
 }
 
 impl Overview {
@@ -40,7 +43,11 @@ impl Overview {
                 Err(Stop::Cancelled) => return Err(Stop::Cancelled),
             }
         }
+        let assessment = Assessment::new(study, &all);
         Ok(Self {
+            audit_fault: study.audit_fault(),
+            bar_to_signing: assessment.bar_to_signing(),
+            assessment,
             roles,
             comparison: Comparison::new(all.iter().map(Arc::as_ref)),
             review_reasons: all
@@ -49,6 +56,20 @@ impl Overview {
                 .collect(),
             results: all.into_iter().map(|one| (one.first_frame.sample.id, one)).collect(),
         })
+    }
+
+    /// Returns the oils' figures for the study's file, or `None` if a clip would have to be added up, for which a save does not wait.
+    pub fn figures_to_save(study: &Study, known: Option<&Self>) -> Option<Vec<OilFigures>> {
+        let (mut results, mut rest) = (Vec::new(), Vec::new());
+        for sample in &study.samples {
+            match known.and_then(|known| known.result_of(sample, &study.recipe)) {
+                Some(result) => results.push(result.clone()),
+                None if sample.is_clip() => return None,
+                None => rest.push(sample.clone()),
+            }
+        }
+        results.extend(SampleResult::of_study(&study.with_samples(rest)));
+        Some(Assessment::new(study, &results).figures())
     }
 
     /// Returns the sample's result, or `None` unless it holds for the sample as it is now.
@@ -69,10 +90,24 @@ impl Session {
         self.overview.get()
     }
 
+    /// Returns the latest overview without asking for a newer one.
+    pub fn known_overview(&self) -> Option<Arc<Overview>> {
+        self.overview.peek().cloned()
+    }
+
+    /// Returns the latest assessment, which may lag behind the study.
+    pub fn assessment(&self) -> Option<&Assessment> {
+        Some(&self.overview()?.assessment)
+    }
+
+    pub fn is_assessment_current(&self) -> bool {
+        self.overview.is_of(self.workspace.study())
+    }
+
     pub fn compared(&self) -> Option<Compared<'_>> {
         Some(Compared::new(
             self.overview()?.comparison.as_ref().ok()?,
-            self.reference.as_deref(),
+            &self.contrast,
             self.workspace.recipe().display.unit,
         ))
     }

@@ -74,7 +74,7 @@ impl Session {
         let current = self.workspace.current_index();
         let known = self.workspace.samples().len();
         let grouping = self.grouping;
-        let paths: HashSet<_> = ready.iter().map(|(path, _)| path).collect();
+        let paths: HashSet<_> = ready.iter().map(|listed| &listed.path).collect();
         self.workspace.add_samples(ready);
         self.workspace.document.edit("opening pictures", |study| {
             study.inherit_settings(known);

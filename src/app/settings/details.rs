@@ -1,17 +1,57 @@
 //! What the user says about a sample.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use eframe::egui::{Button, Ui};
 use lucide_icons::Icon;
 
 use crate::app::context::PanelContext;
 use crate::app::notices::Notice;
 use crate::app::widgets::{self, Lines};
-use crate::model::counted;
+use crate::model::{SampleId, counted};
 use crate::store::{Edit, Sample, SampleEdit, SharedSetting};
 
 const VALUE_WIDTH: f32 = 184.0;
 
-pub(super) fn detail_settings(cx: &PanelContext, ui: &mut Ui, sample: &Sample) {
+/// Whose details are typed.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Level {
+    /// The current sample's, or those of all that are selected.
+    #[default]
+    Selection,
+    Replicate,
+    Oil,
+    All,
+}
+
+/// Lets the user choose a level where the study has several, and returns its samples.
+fn samples_at_level(cx: &PanelContext, ui: &mut Ui, sample: &Sample, level: &mut Level) -> HashSet<SampleId> {
+    let (chosen, own) = (cx.session.chosen_samples(), &sample.details);
+    let first = if chosen.len() > 1 { format!("{} selected", chosen.len()) } else { "Photo".into() };
+    let mut levels = vec![
+        (Level::Selection, first.as_str()),
+        (Level::Replicate, "Replicate"),
+        (Level::Oil, "Oil"),
+        (Level::All, "All oils"),
+    ];
+    levels.retain(|&(level, _)| level != Level::Replicate || !own.replicate.is_empty());
+    if own.group.is_empty() && chosen.len() < 2 || levels.iter().all(|(offered, _)| offered != level) {
+        *level = Level::Selection;
+    }
+    if !own.group.is_empty() || chosen.len() > 1 {
+        ui.horizontal(|ui| widgets::switch(ui, level, &levels));
+    }
+    let is_at_level = |other: &&Arc<Sample>| match *level {
+        Level::Selection => chosen.contains(&other.id),
+        Level::Replicate => other.details.group == own.group && other.details.replicate == own.replicate,
+        Level::Oil => other.details.group == own.group,
+        Level::All => true,
+    };
+    cx.workspace.samples().iter().filter(is_at_level).map(|other| other.id).collect()
+}
+
+pub(super) fn detail_settings(cx: &PanelContext, ui: &mut Ui, sample: &Sample, level: &mut Level) {
     // What was typed for another sample is replaced only by a button of its own.
     let [fill, replace] = [false, true].map(|replaces| SharedSetting::Details { replaces });
     let [gaps, differing] = [fill, replace].map(|setting| setting.differing(cx.workspace.study(), sample));
@@ -24,8 +64,11 @@ pub(super) fn detail_settings(cx: &PanelContext, ui: &mut Ui, sample: &Sample) {
         cx.send(Edit::Share(sample.id, replace));
     }
     ui.spacing_mut().item_spacing.y = 6.0;
+    let ids = samples_at_level(cx, ui, sample, level);
     let mut details = sample.details.clone();
-    for (name, text) in details.standard_fields() {
+    for (name, text) in
+        details.standard_fields().into_iter().filter(|(name, _)| ids.len() == 1 || !["Name", "Group"].contains(name))
+    {
         widgets::row(
             ui,
             |ui| ui.label(if name == "Name" { "Sample" } else { name }).on_hover_text(help(name)),
@@ -47,15 +90,17 @@ pub(super) fn detail_settings(cx: &PanelContext, ui: &mut Ui, sample: &Sample) {
     }
     ui.label("Notes");
     widgets::text_box(ui, "Sample notes", &mut details.notes, Lines::Many, f32::INFINITY);
-    if details != sample.details {
+    if details != sample.details && ids.len() == 1 {
         cx.edit_current(SampleEdit::Details(details));
+    } else if details != sample.details {
+        cx.send(Edit::Details(ids, Box::new([sample.details.clone(), details])));
     }
 }
 
 fn help(field: &str) -> &'static str {
     match field {
         "Name" => "It stands for the file's name, in the list and in every export.",
-        "Group" => "Samples of one group are compared as replicates.",
+        "Group" => "The oil that it shows. Samples of one group are its replicates.",
         "Temperature" => "Free text with its unit, such as 40 °C. It goes into the report and the tables.",
         _ => "Free text. It goes into the report and the tables.",
     }

@@ -3,7 +3,6 @@
 mod clip;
 mod details;
 mod histograms;
-mod limits;
 mod picture;
 mod queue;
 mod region;
@@ -21,9 +20,8 @@ use super::session::SessionAction;
 use super::widgets;
 use crate::store::{Edit, Sample, SharedSetting};
 use clip::clip_settings;
-use details::detail_settings;
+use details::{Level, detail_settings};
 use histograms::Histograms;
-use limits::limit_settings;
 use picture::{display_settings, picture_settings};
 use queue::queue_section;
 use region::region_settings;
@@ -48,6 +46,7 @@ pub struct Settings {
     histograms: Histograms,
     /// The lens name that is being typed, for a scale that is about to be kept.
     lens_name: String,
+    level: Level,
 }
 
 impl Settings {
@@ -86,10 +85,9 @@ impl Settings {
                     display_settings(cx, ui);
                 }
                 SettingsTab::Video => clip_settings(cx, ui, &sample),
-                SettingsTab::Details => detail_settings(cx, ui, &sample),
+                SettingsTab::Details => detail_settings(cx, ui, &sample, &mut self.level),
                 SettingsTab::Review => {
                     if cx.session.review.mode.is_none() {
-                        limit_settings(cx, ui);
                         queue_section(cx, ui);
                     }
                     teaching_section(cx, ui);

@@ -88,6 +88,10 @@ impl Settings {
             ui.weak("Set a scale, and keep it here under its lens's name.");
             return;
         };
+        if matches!(scale.origin, Origin::Target { .. }) {
+            ui.weak("A lens would lose this calibration's corrections. A method keeps them.");
+            return;
+        }
         ui.weak("Keep this scale under its lens's name");
         ui.horizontal(|ui| {
             let field = widgets::text_box(ui, "Lens name", &mut self.lens_name, Lines::One, 200.0);

@@ -192,3 +192,30 @@ pub fn picture(drawing: &Drawing, most_height: f32) -> Block {
     let width = WIDTH.min((most_height - 6.0) * own_width / own_height);
     Block::new(drawing.placed([(WIDTH - width) / 2.0, 6.0], width), 6.0 + width * own_height / own_width)
 }
+
+/// Draws a chart on the left and a picture on the right.
+pub fn chart_and_picture(chart: Option<&Chart>, picture: Option<&Drawing>, height: f32) -> Block {
+    let half = (WIDTH - GUTTER) / 2.0;
+    let mut body =
+        chart.map(|chart| svg::shifted([0.0, 10.0], &plot::draw(chart, [half, height]).body)).unwrap_or_default();
+    if let Some(picture) = picture {
+        let width = half.min(height * picture.size[0] / picture.size[1]);
+        body += &picture.placed([WIDTH - (half + width) / 2.0, 10.0], width);
+    }
+    Block::new(body, height + 10.0)
+}
+
+/// Sets lines to sign on, side by side. Each has its title below it, and any recorded sign-off above.
+pub fn signature_lines(lines: &[(&str, String, Type)]) -> Block {
+    let width = (WIDTH + 2.0 * GUTTER) / lines.len() as f32 - 2.0 * GUTTER;
+    let mut body = String::new();
+    for (place, (title, signed, style)) in lines.iter().enumerate() {
+        let mut own = svg::line(&[[0.0, 46.0], [width, 46.0]], 0.6, TEXT.rgb)
+            + &SMALL.set(&format!("{title}: name, date and signature"), [0.0, 53.0], Align::Left);
+        for (row, line) in style.wrap(signed, width).iter().take(3).rev().enumerate() {
+            own += &style.set(line, [0.0, 39.0 - 11.0 * row as f32], Align::Left);
+        }
+        body += &svg::shifted([place as f32 * (width + 2.0 * GUTTER), 0.0], &own);
+    }
+    Block::new(body, 66.0)
+}

@@ -4,9 +4,9 @@ use super::blocks::{self, Block, SMALL, TEXT, WARNING, WEAK, graded};
 use super::{Chapter, TITLE, sample};
 use crate::export::svg::Align::{Left, Right};
 use crate::measure::Basis;
+use crate::model::Statistic;
 use crate::report::{
-    COMPARISON_REMARK, COMPARISON_TITLES, DEFINITIONS, FrontPage, Report, SET_RGB, SampleLine, key_figures,
-    recipe_facts, sample_facts,
+    COMPARISON_REMARK, DEFINITIONS, FrontPage, Report, SET_RGB, SampleLine, key_figures, method_facts, sample_facts,
 };
 
 pub fn summary(report: &Report) -> Option<Chapter> {
@@ -27,13 +27,13 @@ pub fn summary(report: &Report) -> Option<Chapter> {
         page.extend(sample::distributions(pooled, unit));
     }
     if let Some(warning) = &report.warning {
-        page.extend(blocks::paragraph(&warning.to_string(), WARNING));
+        page.extend(blocks::paragraph(&report.local_folders.strip(&warning.to_string()), WARNING));
     }
     Some(Chapter { name: "Summary".into(), blocks: page })
 }
 
 /// Returns a heading over two columns, or nothing if there are no rows.
-fn list(heading: &str, titles: [&str; 2], rows: Vec<[String; 2]>) -> Vec<Block> {
+pub(super) fn list(heading: &str, titles: [&str; 2], rows: Vec<[String; 2]>) -> Vec<Block> {
     if rows.is_empty() {
         return Vec::new();
     }
@@ -42,9 +42,15 @@ fn list(heading: &str, titles: [&str; 2], rows: Vec<[String; 2]>) -> Vec<Block> 
 }
 
 pub fn comparison(report: &Report) -> Option<Chapter> {
-    let compared = report.worth_comparing()?;
+    let compared =
+        report.worth_comparing().filter(|compared| compared.sets().len() > 1 || report.release().is_none())?;
     let (mut page, count) = (blocks::title("Comparison", None), compared.sets().len());
     page.extend(blocks::paragraph(&compared.conclusion(), TEXT));
+    let has_gas = compared.sets().iter().all(|set| set.scatter(Statistic::GasFraction).is_some());
+    if has_gas && compared.statistic != Statistic::GasFraction {
+        page.extend(blocks::paragraph(&compared.with_statistic(Statistic::GasFraction).conclusion(), TEXT));
+    }
+    page.extend(compared.release_chart(0..count).map(|chart| blocks::charts(&[&chart], 180.0)));
     page.extend([Basis::Number, Basis::Volume].map(|basis| blocks::charts(&[&compared.chart(0..count, basis)], 180.0)));
     if count > SET_RGB.len() {
         page.extend(blocks::paragraph(&format!("The curves are of the first {} of {count}.", SET_RGB.len()), SMALL));
@@ -54,7 +60,7 @@ pub fn comparison(report: &Report) -> Option<Chapter> {
     page.extend(
         [
             vec![Block::gap(12.0)],
-            blocks::table(&COMPARISON_TITLES, &columns, rows),
+            blocks::table(&compared.titles().each_ref().map(String::as_str), &columns, rows),
             vec![Block::gap(6.0)],
             blocks::paragraph(COMPARISON_REMARK, SMALL),
         ]
@@ -63,20 +69,28 @@ pub fn comparison(report: &Report) -> Option<Chapter> {
     Some(Chapter { name: "Comparison".into(), blocks: page })
 }
 
-pub fn method(report: &Report) -> Chapter {
+/// Returns the method's pages. If they are brief, the photos are listed, and only what all of them share is spelled out.
+pub fn method(report: &Report, is_brief: bool) -> Chapter {
     let mut page = [
         blocks::title("Method", None),
         blocks::paragraph(DEFINITIONS, WEAK),
         vec![blocks::heading("Recipe")],
-        blocks::facts(recipe_facts(report.recipe)),
+        blocks::facts(method_facts(report.study)),
     ]
     .concat();
-    for result in report.samples {
+    if is_brief {
+        let all: Vec<_> = report.samples.iter().map(|one| sample_facts(one)).collect();
+        let shared = all.first().into_iter().flatten().filter(|fact| all.iter().all(|own| own.contains(fact)));
+        page.extend(
+            [vec![blocks::heading("All photos")], blocks::facts(shared.cloned()), super::oil::photos(report)].concat(),
+        );
+    }
+    for result in report.samples.iter().filter(|_| !is_brief) {
         let mut facts = blocks::facts(sample_facts(result));
         for line in facts.iter_mut().rev().skip(1) {
             line.keeps_with_next = true;
         }
-        page.extend([blocks::heading(&result.first_frame.sample.name())].into_iter().chain(facts));
+        page.extend([blocks::heading(&result.first_frame.sample.listed_name())].into_iter().chain(facts));
     }
     Chapter { name: "Method".into(), blocks: page }
 }

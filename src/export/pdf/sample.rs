@@ -1,13 +1,13 @@
 //! A sample's own pages.
 
+use super::Chapter;
 use super::blocks::{self, Block, SMALL, TEXT, WARNING, graded};
-use super::{Chapter, HEIGHT};
 use crate::export::svg::{Align, Drawing};
 use crate::measure::{Basis, Summary};
 use crate::model::{Unit, counted};
 use crate::pipeline::SampleResult;
 use crate::report::{
-    self, Bins, LIMIT_TITLES, Line, RELEASE_REMARK, Wording, key_figures, limit_result_cells, over_time,
+    self, Bins, LIMIT_TITLES, Line, RELEASE_REMARK, Report, Wording, key_figures, limit_result_cells, over_time,
     printed_warnings, release_lines, speeds, track_groups,
 };
 
@@ -15,19 +15,28 @@ use crate::report::{
 const PICTURE_HEIGHTS: [f32; 2] = [190.0, 380.0];
 const CHART_HEIGHT: f32 = 112.0;
 
-pub fn chapter(result: &SampleResult, page_picture: Option<&Drawing>) -> Chapter {
+pub fn chapter(report: &Report, result: &SampleResult, page_picture: Option<&Drawing>, height: f32) -> Chapter {
     let (first_frame, summary) = (&result.first_frame, result.best_summary());
     let unit = first_frame.recipe.display.unit;
+    // A photo of an oil has no verdict of its own.
+    let verdict = result.verdict().filter(|_| report.release().is_none());
+    let deviations: Vec<_> = report.deviations_of(&first_frame.sample).collect();
+    let verdict_text = report::with_deviations(verdict, deviations.len());
     let mut above =
-        blocks::title(&first_frame.sample.name(), result.verdict().map(|verdict| (verdict.name(), verdict)));
+        blocks::title(&first_frame.sample.listed_name(), verdict.map(|verdict| (verdict_text.as_str(), verdict)));
     above.extend(blocks::byline(report::byline(result)));
     above.push(blocks::figures(&key_figures(summary, unit)));
-    above.extend(limits(result));
+    if verdict.is_some() {
+        above.extend(limits(result));
+    }
+    for deviation in deviations {
+        above.extend(blocks::paragraph(&format!("Deviation. {}", deviation.describe()), WARNING));
+    }
     for warning in printed_warnings(result) {
-        above.extend(blocks::paragraph(&warning, WARNING));
+        above.extend(blocks::paragraph(&report.local_folders.strip(&warning), WARNING));
     }
     let below = [distributions(summary, unit), statistics(Wording::new(summary, unit).groups())].concat();
-    let room = HEIGHT - 1.0 - above.iter().chain(&below).map(|block| block.height).sum::<f32>();
+    let room = height - 1.0 - above.iter().chain(&below).map(|block| block.height).sum::<f32>();
     let picture = match page_picture {
         Some(drawing) => vec![blocks::picture(drawing, room.clamp(PICTURE_HEIGHTS[0], PICTURE_HEIGHTS[1]))],
         None => blocks::paragraph(
@@ -35,7 +44,10 @@ pub fn chapter(result: &SampleResult, page_picture: Option<&Drawing>) -> Chapter
             WARNING,
         ),
     };
-    Chapter { name: first_frame.sample.name(), blocks: [above, picture, below, over_time_section(result)].concat() }
+    Chapter {
+        name: first_frame.sample.listed_name(),
+        blocks: [above, picture, below, over_time_section(result)].concat(),
+    }
 }
 
 fn limits(result: &SampleResult) -> Vec<Block> {

@@ -1,6 +1,7 @@
 //! The workbook: the same tables as the CSV files, with headings for people, the settings, and a chart.
 
 mod headings;
+mod overview;
 mod sheets;
 
 use std::io::{self, Write};
@@ -11,15 +12,16 @@ use rust_xlsxwriter::{Chart, ChartLegendPosition, ChartType, Workbook, XlsxError
 
 use crate::model::Unit;
 use crate::report::{
-    ClassPlot, ClassTable, Report, SET_RGB, Table, bubble_table, each_frame, solid_table, summary_table,
+    Cell, ClassPlot, ClassTable, LocalFolders, Report, SET_RGB, Table, audit_table, bubble_table, each_frame,
+    oil_table, solid_table, summary_table,
 };
 use sheets::Sheets;
 
 const CLASSES: &str = "Size classes";
 
-pub fn write_xlsx(out: &mut (dyn Write + Send), report: &Report) -> io::Result<()> {
+pub fn write_xlsx(out: &mut (dyn Write + Send), report: &Report, lab: &str) -> io::Result<()> {
     // The crate panics where it cannot write its temporary files.
-    let written = panic::catch_unwind(AssertUnwindSafe(|| workbook(report)?.save_to_writer(out)));
+    let written = panic::catch_unwind(AssertUnwindSafe(|| workbook(report, lab)?.save_to_writer(out)));
     match written
         .map_err(|_| io::Error::other(format!("the drive of {} is full or failed", std::env::temp_dir().display())))?
     {
@@ -28,30 +30,59 @@ pub fn write_xlsx(out: &mut (dyn Write + Send), report: &Report) -> io::Result<(
     }
 }
 
-fn workbook(report: &Report) -> Result<Workbook, XlsxError> {
+fn workbook(report: &Report, lab: &str) -> Result<Workbook, XlsxError> {
     let (mut book, unit) = (Workbook::new(), report.unit().map_or("see Unit", Unit::symbol));
-    let add = |book: &mut Workbook, title, table: Option<Table>| match table {
-        Some(table) => Sheets::new(book, title, &table.names, unit)?.add(table),
-        None => Ok(()),
-    };
-    add(&mut book, "Summary", Some(summary_table(report.samples, report.failures)))?;
+    let add = |book: &mut Workbook, title, table| add_table(book, title, table, unit, &report.local_folders);
+    overview::add(&mut book, report, lab)?;
+    add(&mut book, "Oils", report.release().map(oil_table))?;
+    add(&mut book, "Summary", Some(summary_table(report)))?;
     add(&mut book, "Limits", report.limit_table())?;
     size_classes(&mut book, report.class_table(), unit)?;
     add(&mut book, "Comparison", report.worth_comparing().map(|compared| compared.table()))?;
     let mut bubbles = Sheets::new(&mut book, "Bubbles", &bubble_table(&[]).names, unit)?;
     for one in report.samples {
-        each_frame(one, |frame| bubbles.add(bubble_table(from_ref(frame))).map_err(io::Error::other))?;
+        each_frame(one, |frame| {
+            bubbles.add(without_folders(bubble_table(from_ref(frame)), &report.local_folders)).map_err(io::Error::other)
+        })?;
     }
     if report.samples.iter().any(|one| one.has_contaminants()) {
         let mut solids = Sheets::new(&mut book, "Solids", &solid_table(&[]).names, unit)?;
         for one in report.samples {
-            each_frame(one, |frame| solids.add(solid_table(from_ref(frame))).map_err(io::Error::other))?;
+            each_frame(one, |frame| {
+                solids
+                    .add(without_folders(solid_table(from_ref(frame)), &report.local_folders))
+                    .map_err(io::Error::other)
+            })?;
         }
     }
     add(&mut book, "Frames", report.frame_table())?;
     add(&mut book, "Tracks", report.track_table())?;
     add(&mut book, "Settings", Some(report.setting_table()))?;
+    let trail = report.release().map(|assessment| &assessment.study.audit).filter(|trail| !trail.entries().is_empty());
+    add(&mut book, "Audit trail", trail.map(audit_table))?;
     Ok(book)
+}
+
+fn add_table<'a>(
+    book: &mut Workbook,
+    title: &str,
+    table: Option<Table<'a>>,
+    unit: &str,
+    folders: &'a LocalFolders,
+) -> Result<(), XlsxError> {
+    let Some(table) = table else { return Ok(()) };
+    Sheets::new(book, title, &table.names, unit)?.add(without_folders(table, folders))
+}
+
+/// Takes this computer's folders out of the table's paths and errors, since a workbook is handed on.
+fn without_folders<'a>(Table { names, rows }: Table<'a>, folders: &'a LocalFolders) -> Table<'a> {
+    let error_column = names.iter().position(|name| name == "error");
+    let cell = move |(column, cell): (usize, Cell<'a>)| match cell {
+        Cell::Path(path) => Cell::Text(folders.strip(&path.to_string_lossy()).into()),
+        Cell::Text(text) if Some(column) == error_column => Cell::Text(folders.strip(&text).into()),
+        other => other,
+    };
+    Table { names, rows: Box::new(rows.map(move |cells| cells.into_iter().enumerate().map(cell).collect())) }
 }
 
 fn size_classes(book: &mut Workbook, ClassTable { table, plot }: ClassTable, unit: &str) -> Result<(), XlsxError> {

@@ -26,8 +26,10 @@ impl<'a> Sheets<'a> {
     pub fn new(book: &'a mut Workbook, title: &'a str, names: &[String], length_unit: &str) -> Result<Self, XlsxError> {
         let column = |name: &String| (heading(name, length_unit), Format::new().set_num_format(number_format(name)));
         let width = |name: &String| match name.as_str() {
-            "source" | "warnings" | "error" | "verdict_reasons" | "value" | "limit" => 44.0,
-            "sample" | "name" | "setting" | "verdict" | "edge_rule" | "notes" => 24.0,
+            "source" | "warnings" | "error" | "verdict_reasons" | "value" | "limit" | "changes" | "reason"
+            | "deviations" | "gaps" | "method" => 44.0,
+            "sample" | "name" | "setting" | "verdict" | "edge_rule" | "notes" | "oil" | "statistic" | "time"
+            | "action" => 24.0,
             _ => 12.5,
         };
         let columns = names.iter().take(MAX_COLUMNS).map(column).collect();
@@ -96,9 +98,10 @@ fn number_format(name: &str) -> &'static str {
     match name {
         _ if is_share(name) => "0.000%",
         _ if name.starts_with("half_life") || name.starts_with("halving_time") => "General",
+        "low" | "high" => "0.00##",
         // These can be tiny, or are whole.
         "flux_mm3_s" | "um_per_px" | "reynolds" | "stokes_mm_s" | "speed_mm_s" | "time_to_level_s" | "value"
-        | "crossings" | "from" | "below" => "General",
+        | "crossings" | "from" | "below" | "mean" | "sd" => "General",
         _ => "0.00",
     }
 }
@@ -108,7 +111,7 @@ fn last(book: &mut Workbook) -> Result<&mut Worksheet, XlsxError> {
     book.worksheet_from_index(count.saturating_sub(1))
 }
 
-fn clipped(text: &str) -> String {
+pub fn clipped(text: &str) -> String {
     text.chars().take(MAX_LETTERS).collect()
 }
 

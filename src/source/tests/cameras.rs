@@ -100,7 +100,10 @@ fn a_photron_header_and_its_pixels_are_one_sample() {
         );
         assert_patterns(&folder.write("a.mraw", mraw()), 0..3);
         assert_eq!(assert_patterns(&folder.path(name), 0..3).timeline.rate(), Some(2000.0));
-        assert_eq!(expand(&[folder.path("")], false), [Ok((folder.path(name), 0))]);
+        assert_eq!(
+            expand(&[folder.path("")], Default::default()),
+            [Ok(crate::source::Listed::new(folder.path(name), 0))]
+        );
     }
 }
 

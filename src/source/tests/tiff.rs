@@ -159,9 +159,9 @@ fn stacks_bring_their_scale_and_their_times() {
     let stack = assert_patterns(&folder.write("a.tif", imagej_stack()), 0..3);
     assert_eq!((stack.scale.unwrap().um_per_px.0, milliseconds(&stack.timeline.times)), (2.5, vec![0.0, 20.0, 40.0]));
 
-    let positions = expand(&[folder.write("a.ome.tif", ome_positions())], false);
+    let positions = expand(&[folder.write("a.ome.tif", ome_positions())], Default::default());
     assert_eq!(positions.len(), 2);
-    let second = assert_patterns(&positions[1].as_ref().unwrap().0, 2..4);
+    let second = assert_patterns(&positions[1].as_ref().unwrap().path, 2..4);
     assert_eq!((second.scale.unwrap().um_per_px.0, second.timeline.times), (0.65, vec![0.0, 0.25]));
 }
 
@@ -239,9 +239,9 @@ fn micro_managers_interleaved_positions_are_samples_of_their_own() {
         Page::frame(index).with(51123, Value::Text(facts))
     };
     let folder = Folder::new();
-    let positions = expand(&[folder.write("a.tif", tiff((0..6).map(page).collect()))], false);
+    let positions = expand(&[folder.write("a.tif", tiff((0..6).map(page).collect()))], Default::default());
     assert_eq!(positions.len(), 2);
-    assert_patterns(&positions[1].as_ref().unwrap().0, [1, 3, 5]);
+    assert_patterns(&positions[1].as_ref().unwrap().path, [1, 3, 5]);
 }
 
 #[test]
@@ -273,5 +273,7 @@ fn a_name_that_only_looks_like_a_position_is_a_file_and_an_unknown_video_is_list
     folder.write("x.tif", tiff(vec![Page::frame(0)]));
     assert_patterns(&folder.write("x.tif#position=2", tiff(vec![Page::frame(1)])), [1]);
     folder.write("run.czi", "a kind that is not read");
-    assert!(expand(&[folder.path("")], false).into_iter().flatten().any(|(path, _)| path.ends_with("run.czi")));
+    assert!(
+        expand(&[folder.path("")], Default::default()).into_iter().flatten().any(|one| one.path.ends_with("run.czi"))
+    );
 }

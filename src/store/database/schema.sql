@@ -16,3 +16,4 @@ CREATE TABLE unreadable_frames (
     problem TEXT NOT NULL,
     PRIMARY KEY (result, frame)
 ) STRICT, WITHOUT ROWID;
+CREATE TABLE audit (position INTEGER PRIMARY KEY, entry TEXT NOT NULL) STRICT;

@@ -113,7 +113,7 @@ impl StudyRecord {
     /// Returns the study, with its paths as they were stored.
     pub fn into_study(self) -> Study {
         let samples = self.samples.into_iter().map(|sample| Arc::new(sample.into_sample()));
-        Study { recipe: self.recipe, samples: samples.collect() }
+        Study { recipe: self.recipe, samples: samples.collect(), ..Study::default() }
     }
 }
 

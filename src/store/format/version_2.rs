@@ -7,8 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{OutlineRecord, candidate};
 use crate::model::{
-    Bubble, Channel, ChosenChannel, ClipSettings, Correction, CorrectionKind, Defect, Details, Patch, Problem, Rig,
-    SampleId, Scale, Timeline,
+    Bubble, Channel, ChosenChannel, ClipSettings, Correction, CorrectionKind, Date, Defect, Details, Patch, Problem,
+    Rig, SampleId, Scale, Timeline,
 };
 use crate::store::database::Paths;
 use crate::store::{Preprocessing, Sample, SourceInfo};
@@ -21,6 +21,7 @@ pub struct SampleRecord {
     path: String,
     number: usize,
     details: Details,
+    measured_on: Option<Date>,
     scale: Option<Scale>,
     region: Vec<Patch>,
     background: Option<String>,
@@ -163,6 +164,7 @@ impl SampleRecord {
             path: paths.store(&sample.path),
             number: sample.number,
             details: sample.details.clone(),
+            measured_on: sample.measured_on,
             scale: sample.scale.clone(),
             region: sample.region.clone(),
             background: sample.background.as_ref().map(|path| paths.store(path)),
@@ -179,6 +181,7 @@ impl SampleRecord {
         let background = self.background.map(|path| paths.restore(&path));
         let mut sample = Sample {
             id: self.id,
+            measured_on: self.measured_on,
             number,
             details,
             scale,

@@ -14,7 +14,7 @@ const SAME_SHADOW: f32 = 0.05;
 const MIN_SHADOW_SHARE: f64 = 0.9;
 const STEADY_FIGURES: [&str; 5] = ["/count", "/d32", "/d43", "/dv50", "/gas_fraction"];
 /// Words and paths, which may change while every number stays.
-const PROSE: [&str; 5] = ["warnings", "error", "source", "name", "timed_by"];
+const PROSE: [&str; 7] = ["gaps", "more_photos", "warnings", "error", "source", "name", "timed_by"];
 
 /// How far a stored figure may differ from a fresh one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

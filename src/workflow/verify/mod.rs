@@ -1,5 +1,6 @@
 //! Runs a study or a JSON result again, and says whether it is the same, and if not, why.
 
+mod audit;
 mod differences;
 mod result_file;
 mod rig;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::audit::AuditCheck;
 use crate::detect::{DETECTOR_ID, Detection};
 use crate::export::write_json;
 use crate::model::{Code, Problem, Recipe, counted};
@@ -29,6 +31,8 @@ pub enum VerifyStatus {
     Differs,
     OtherDetector,
     InputChanged,
+    /// The audit trail, or the study behind its back, was changed by another program.
+    Altered,
 }
 
 impl VerifyStatus {
@@ -38,6 +42,7 @@ impl VerifyStatus {
             Self::Differs => "differs",
             Self::OtherDetector => "other detector",
             Self::InputChanged => "input changed",
+            Self::Altered => "altered",
         }
     }
 }
@@ -55,6 +60,7 @@ pub struct Verification {
     pub checks: Vec<Check>,
     /// The number of a study's samples that have no result to check.
     pub unmeasured: usize,
+    pub audit: AuditCheck,
 }
 
 impl Verification {
@@ -69,13 +75,22 @@ type StatusAndReason = (VerifyStatus, String);
 type Progress<'a> = &'a mut dyn FnMut(f32) -> Result<(), Stop>;
 
 pub fn verify(path: &Path, analyser: &Analyser, progress: Progress) -> Result<Verification, Stop> {
-    let (checks, unmeasured) = match source::kind_of(path) {
+    let (mut checks, unmeasured, audit) = match source::kind_of(path) {
         Kind::Study => {
             let study = store::open_study(path)?;
-            (of_study(&study, analyser, progress)?, study.samples.iter().filter(|sample| sample.info.is_none()).count())
+            (
+                of_study(&study, analyser, progress)?,
+                study.samples.iter().filter(|sample| sample.info.is_none()).count(),
+                AuditCheck::of_study(path, &study),
+            )
         }
-        _ => (of_result(path, analyser, progress)?, 0),
+        _ => {
+            let (stored, study) = result_file::read(path)?;
+            let audit = AuditCheck::of_trail(&study.audit);
+            (of_result(path, &stored, study, analyser, progress)?, 0, audit)
+        }
     };
+    checks.extend(audit.fault.clone().map(|fault| check(path, (VerifyStatus::Altered, fault))));
     let result = checks.iter().map(|check| check.result).max();
     Ok(Verification {
         result: result.ok_or_else(|| {
@@ -83,6 +98,7 @@ pub fn verify(path: &Path, analyser: &Analyser, progress: Progress) -> Result<Ve
         })?,
         checks,
         unmeasured,
+        audit,
     })
 }
 
@@ -168,8 +184,13 @@ fn detect_again(
     Ok(if is_exact { (VerifyStatus::Same, "exactly".into()) } else { pairing.outcome() })
 }
 
-fn of_result(path: &Path, analyser: &Analyser, progress: Progress) -> Result<Vec<Check>, Stop> {
-    let (stored, mut study) = result_file::read(path)?;
+fn of_result(
+    path: &Path,
+    stored: &Value,
+    mut study: Study,
+    analyser: &Analyser,
+    progress: Progress,
+) -> Result<Vec<Check>, Stop> {
     let obstacles: Vec<_> = study.samples.iter().map(|sample| (sample.path.clone(), obstacle(sample))).collect();
     let mut is_clear = obstacles.iter().map(|(_, obstacle)| obstacle.is_none());
     study.samples.retain(|_| is_clear.next() == Some(true));
@@ -191,9 +212,9 @@ fn of_result(path: &Path, analyser: &Analyser, progress: Progress) -> Result<Vec
         }
         progress(results.len() as f32 / study.samples.len() as f32)
     })?;
-    let (mut text, reference) = (Vec::new(), result_file::reference(&stored));
+    let (mut text, contrast) = (Vec::new(), result_file::contrast(stored));
     let failures = Vec::<Problem>::deserialize(&stored["failures"]).unwrap_or_default();
-    write_json(&mut text, &Report::new(&study.recipe, &results, &failures, reference))
+    write_json(&mut text, &Report::new(&study, &results, &failures, &contrast).with_assessment())
         .map_err(|error| Stop::writing(path, &error))?;
     // Through text, as the stored one came, so that both are rounded alike.
     let fresh: Value = serde_json::from_slice(&text).map_err(|error| Stop::writing(path, &error.into()))?;
@@ -214,7 +235,11 @@ fn of_result(path: &Path, analyser: &Analyser, progress: Progress) -> Result<Vec
         checks.push(check(&source, obstacle.unwrap_or_else(compare)));
     }
     if checks.iter().all(|check| check.result == VerifyStatus::Same) {
-        let difference = differences::first(&stored, &fresh, &["summary", "verdict", "comparison"], loosest);
+        // The result does not say to which oil an input that failed belonged.
+        let has_whole_oils = failures.is_empty() && stored["oils"].as_array().is_some_and(|oils| !oils.is_empty());
+        let keys = ["summary", "verdict", "comparison", "oils"];
+        let difference =
+            differences::first(stored, &fresh, &keys[..keys.len() - usize::from(!has_whole_oils)], loosest);
         if let Some(reason) = difference
             && !checks.is_empty()
         {

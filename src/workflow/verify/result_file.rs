@@ -7,9 +7,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::detect::DETECTOR_ID;
-use crate::model::{ClipSettings, Code, Details, Patch, Problem, Recipe, Rig, Scale};
+use crate::model::{ClipSettings, Code, Date, Details, Patch, Problem, Recipe, Rig, Scale};
+use crate::report::Contrast;
 use crate::source;
-use crate::store::{self, CorrectionRecord, RigRecord, Sample, SourceInfo, Study};
+use crate::store::{self, AuditEntry, AuditTrail, CorrectionRecord, RigRecord, Sample, SourceInfo, Study};
 
 /// The size limit of the file, which allows about 400,000 bubbles, which take ten times as much memory.
 const MAX_MEBIBYTES: u64 = 256;
@@ -23,6 +24,13 @@ struct Document {
     #[serde(default)]
     rigs: Vec<RigRecord>,
     samples: Vec<StoredSample>,
+    release: Option<StoredRelease>,
+}
+
+#[derive(Deserialize)]
+struct StoredRelease {
+    audit_trail: Vec<AuditEntry>,
+    audit_head: String,
 }
 
 #[derive(Deserialize)]
@@ -30,6 +38,7 @@ struct StoredSample {
     source: PathBuf,
     sha256: String,
     details: Details,
+    measured_on: Option<Date>,
     scale: Option<Scale>,
     region: Vec<Patch>,
     background: Option<PathBuf>,
@@ -69,7 +78,8 @@ pub fn read(path: &Path) -> Result<(Value, Study), Problem> {
         )
     };
     let value: Value = serde_json::from_str(&source::read_exact_text(path, MAX_MEBIBYTES)?).map_err(refuse)?;
-    let Document { folder, settings: recipe, rigs, samples } = Document::deserialize(&value).map_err(refuse)?;
+    let Document { folder, settings: recipe, rigs, samples, release } =
+        Document::deserialize(&value).map_err(refuse)?;
     let file = store::absolute(path);
     let here = file.parent().unwrap_or(&file);
     // It may have been moved or copied together with its inputs, or lie in a folder of results beside them.
@@ -88,7 +98,8 @@ pub fn read(path: &Path) -> Result<(Value, Study), Problem> {
         rigs.into_iter().map(|rig| rig.into_rig().map(Arc::new)).collect::<Option<_>>().ok_or_else(damaged)?;
     let samples = samples.into_iter().map(|stored| Some(Arc::new(sample(stored, &recipe, &rigs)?.with_paths(find))));
     let samples = samples.collect::<Option<_>>().ok_or_else(damaged)?;
-    Ok((value, Study { recipe, samples }))
+    let audit = release.map(|release| AuditTrail::stored(release.audit_trail, release.audit_head)).unwrap_or_default();
+    Ok((value, Study { recipe, samples, audit, ..Study::default() }))
 }
 
 fn sample(stored: StoredSample, recipe: &Recipe, rigs: &[Arc<Rig>]) -> Option<Sample> {
@@ -96,6 +107,7 @@ fn sample(stored: StoredSample, recipe: &Recipe, rigs: &[Arc<Rig>]) -> Option<Sa
         source,
         sha256,
         details,
+        measured_on,
         scale,
         region,
         background,
@@ -108,7 +120,7 @@ fn sample(stored: StoredSample, recipe: &Recipe, rigs: &[Arc<Rig>]) -> Option<Sa
     } = stored;
     let number = frames.first().map_or(0, |first| first.frame);
     let clip = clip.map(|clip| clip.settings).unwrap_or_default();
-    let mut sample = Sample { number, details, scale, region, background, clip, ..Sample::new(source) };
+    let mut sample = Sample { number, details, measured_on, scale, region, background, clip, ..Sample::new(source) };
     let is_ours = detector == DETECTOR_ID;
     for StoredCorrection { frame, stored } in corrections.into_iter().filter(|_| is_ours) {
         let correction = CorrectionRecord::deserialize(stored).ok()?.into();
@@ -125,7 +137,17 @@ fn sample(stored: StoredSample, recipe: &Recipe, rigs: &[Arc<Rig>]) -> Option<Sa
     Some(sample)
 }
 
-/// Returns the name of the set that the others were compared with.
-pub fn reference(document: &Value) -> Option<&str> {
-    document["comparison"].as_array()?.iter().find(|set| set["is_reference"] == true)?["name"].as_str()
+/// Returns the set that the others were compared with, and the statistic.
+pub fn contrast(document: &Value) -> Contrast {
+    let reference = document["comparison"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|set| set["is_reference"] == true)
+        .unwrap_or(&Value::Null);
+    let statistic = reference["statistic"].as_str().and_then(|key| key.parse().ok());
+    Contrast {
+        reference: reference["name"].as_str().map(String::from),
+        statistic: statistic.unwrap_or(Contrast::default().statistic),
+    }
 }

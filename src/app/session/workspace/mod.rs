@@ -156,13 +156,13 @@ impl Workspace {
     /// Adds the files as samples, and goes to the first. One that is a sample already is read again.
     pub(super) fn add_samples(&mut self, listed: &[Listed]) {
         self.document.edit("opening pictures", |study| study.add_samples(listed));
-        let paths: HashSet<_> = listed.iter().map(|(path, _)| path).collect();
+        let paths: HashSet<_> = listed.iter().map(|one| &one.path).collect();
         self.statuses.retain(|_, status| !paths.contains(&status.path));
         self.shown.take_if(|shown| paths.contains(&shown.path));
         self.viewing.take_if(|(request, _)| paths.contains(&request.path));
         self.checking.take_if(|(sample, _)| paths.contains(&sample.path));
-        if let Some((first, _)) = listed.first()
-            && let Some(index) = self.samples().iter().position(|sample| sample.path == *first)
+        if let Some(first) = listed.first()
+            && let Some(index) = self.samples().iter().position(|sample| sample.path == first.path)
         {
             self.current = index;
         }

@@ -20,23 +20,53 @@ pub(super) fn limit_settings(cx: &PanelContext, ui: &mut Ui) {
     if is_added {
         limits.push(Criterion::typical(if limits.is_empty() { Statistic::D32 } else { Statistic::Count }, unit));
     } else if limits.is_empty() {
-        ui.weak("With limits on count, size or gas, each sample gets a verdict.");
+        ui.weak("With limits on count, size or gas, each oil and each sample gets a verdict.");
     }
     let is_unreadable = cx.workspace.current().is_some_and(|sample| cx.workspace.failure(sample).is_some());
     let why_not =
         if is_unreadable { "This sample could not be read." } else { "This sample is not fully analysed yet." };
-    let newest = is_added.then_some(limits.len());
+    // The click that adds a limit also takes any focus away, so its field asks for the focus a frame later.
+    let id = ui.make_persistent_id("newest limit");
+    let newest = ui.data_mut(|data| data.remove_temp::<usize>(id));
+    if is_added {
+        ui.data_mut(|data| data.insert_temp(id, limits.len()));
+    }
     let (limit_results, mut number) = (cx.session.limit_results(cx.workspace.current_index()), 0);
     limits.retain_mut(|limit| {
         number += 1;
         let stays = ui.push_id(number, |ui| edit(ui, limit, number, unit, newest == Some(number))).inner;
-        outcome(ui, limit_results.get(number - 1).ok_or(why_not));
+        // A photo of an oil has no verdict of its own.
+        if !cx.workspace.study().is_release() {
+            outcome(ui, limit_results.get(number - 1).ok_or(why_not));
+        }
         stays
     });
     if limits != cx.workspace.recipe().limits {
         cx.send(RecipeEdit::Limits(limits));
     }
-    super::gap(ui);
+}
+
+/// Adds the numbers of replicates and of photos that an oil needs.
+pub(super) fn sampling_settings(cx: &PanelContext, ui: &mut Ui) {
+    let recipe = cx.workspace.recipe();
+    widgets::section_title(ui, "An oil needs");
+    let mut count = |name: &str, help: &str, now: Option<u16>| {
+        let field = Field {
+            name: &format!("Least {}", name.to_lowercase()),
+            shown: now.map(|count| count.to_string()).unwrap_or_default(),
+            hint: "any",
+            width: VALUE_WIDTH,
+        };
+        let typed =
+            widgets::property(ui, name, help, |ui| field.show(ui, optional(widgets::whole_number_in(1..=1000))));
+        typed.map(|count| count.map(|count| count as u16))
+    };
+    if let Some(replicates) = count("Replicates", "An oil with fewer is not judged.", recipe.replicates) {
+        cx.send(RecipeEdit::Replicates(replicates));
+    }
+    if let Some(photos) = count("Photos in each", "An oil with a replicate of fewer is not judged.", recipe.photos) {
+        cx.send(RecipeEdit::Photos(photos));
+    }
 }
 
 /// Adds the controls of one limit, and returns whether the limit stays.

@@ -1,0 +1,85 @@
+//! Each oil's verdict, with its figures and its replicates.
+
+use eframe::egui::{Button, Grid, RichText, ScrollArea, Ui};
+
+use super::{ReleaseTab, caution, explanation, facts};
+use crate::app::commands::Command;
+use crate::app::context::PanelContext;
+use crate::app::{theme, widgets};
+use crate::model::counted;
+use crate::report::OilPage;
+
+/// More would only slow the window. The report has them all.
+const MAX_OILS: usize = 50;
+
+pub(super) fn show(cx: &PanelContext, ui: &mut Ui) {
+    if cx.workspace.samples().is_empty() {
+        return explanation(ui, "Open a folder that holds a folder for each oil, and in those one for each replicate.");
+    }
+    let Some(assessment) = cx.session.assessment().filter(|_| cx.workspace.waiting() == 0) else {
+        return explanation(ui, &format!("Counting… {} to go.", counted(cx.workspace.waiting(), "sample")));
+    };
+    if cx.workspace.unfinished().next().is_some() {
+        cx.plain_button(ui, Command::AnalyseAll);
+    }
+    for oil in assessment.oils.iter().take(MAX_OILS) {
+        ui.push_id(&oil.name, |ui| {
+            theme::card(ui).shadow(Default::default()).show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                oil_card(ui, OilPage::new(assessment, oil));
+            });
+        });
+    }
+    if assessment.oils.len() > MAX_OILS {
+        explanation(ui, &format!("The report has {} more.", counted(assessment.oils.len() - MAX_OILS, "oil")));
+    }
+    if assessment.loose > 0 {
+        caution(
+            ui,
+            &format!(
+                "{} in no oil, and in no verdict. Move or remove them in the list.",
+                counted(assessment.loose, "sample")
+            ),
+        );
+    }
+    let next = Command::Release(ReleaseTab::Report);
+    cx.offer(ui, next, Button::new(next.spec().name));
+}
+
+fn oil_card(ui: &mut Ui, page: OilPage) {
+    let palette = theme::palette(ui);
+    let verdict = match page.verdict {
+        Some(verdict) => RichText::new(&page.verdict_text).size(16.0).color(palette.of_verdict(verdict)),
+        None => RichText::new("No limits yet").weak(),
+    };
+    let name = widgets::visual(&widgets::shortened(ui, &page.name, ui.available_width() / 3.0));
+    widgets::row(ui, |ui| ui.heading(RichText::new(name).strong()), |ui| ui.label(verdict));
+    ui.spacing_mut().interact_size.y = 16.0;
+    Grid::new("figures").spacing([20.0, 2.0]).show(ui, |ui| {
+        for [name, value, interval] in &page.key_figures {
+            ui.weak(name);
+            ui.label(RichText::new(value).strong().size(14.0));
+            ui.weak(interval);
+            ui.end_row();
+        }
+    });
+    for ([limit, value, _, words], verdict) in &page.limits {
+        ui.colored_label(palette.of_verdict(*verdict), format!("{limit}: {value}. {words}"));
+    }
+    for remark in &page.remarks {
+        caution(ui, remark);
+    }
+    ui.collapsing(format!("Replicates and method of {}", widgets::visual(&page.name)), |ui| {
+        facts(ui, page.facts);
+        ScrollArea::horizontal().show(ui, |ui| {
+            Grid::new("replicates").striped(true).spacing([14.0, 2.0]).show(ui, |ui| {
+                for row in &page.replicates {
+                    for cell in row {
+                        ui.label(widgets::visual(cell));
+                    }
+                    ui.end_row();
+                }
+            });
+        });
+    });
+}

@@ -1,0 +1,189 @@
+//! What a study says of its oils: their verdicts, the deviations from the method, and who has signed for these results.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::oil::{Oil, Results};
+use super::replicate::by_name;
+use crate::measure::{Evidence, SampleVerdict};
+use crate::model::{Statistic, counted};
+use crate::pipeline::SampleResult;
+use crate::store::{self, AuditEntry, Deviation, OilFigures, Sample, SignerRole, Study};
+
+/// What a sign-off shows and what it does not. It is printed wherever one is.
+pub const SIGN_OFF_MEANING: &str = "A sign-off records the name that was typed, the computer's time and the fingerprint of these results, \
+    and lapses when they change. It does not prove who typed the name. The audit trail shows alteration, unless it was rebuilt whole: \
+    compare its last hash with an earlier printout. No compliance with a regulation is claimed.";
+
+pub struct Assessment {
+    pub study: Study,
+    pub oils: Vec<Oil>,
+    pub deviations: Vec<Deviation>,
+    /// The hash of the settings, the inputs and the figures, which a sign-off covers.
+    pub fingerprint: String,
+    /// The samples that are of no oil, although others are.
+    pub loose: usize,
+    is_grouped: bool,
+}
+
+/// A role's latest sign-off.
+pub struct Signature<'a> {
+    pub entry: &'a AuditEntry,
+    pub holds: bool,
+}
+
+impl Assessment {
+    pub fn new(study: &Study, results: &[Arc<SampleResult>]) -> Self {
+        let (roles, results): (_, Results) =
+            (study.roles(), results.iter().map(|one| (one.first_frame.sample.id, &**one)).collect());
+        let samples: Vec<_> = study.samples.iter().filter(|sample| !roles.contains_key(&sample.id)).cloned().collect();
+        let (grouped, loose): (Vec<_>, Vec<_>) =
+            samples.iter().cloned().partition(|sample| !sample.details.group.trim().is_empty());
+        let is_grouped = !grouped.is_empty();
+        let sets = if is_grouped {
+            by_name(grouped, |sample| &sample.details.group)
+        } else {
+            by_name(loose.clone(), |_| "all")
+        };
+        let oil = |own: Vec<Arc<Sample>>| Oil::new(oil_name(&own[0]), own, !is_grouped, &study.recipe, &results);
+        Self {
+            study: study.clone(),
+            oils: sets.into_iter().map(oil).collect(),
+            deviations: study.deviations(),
+            fingerprint: fingerprint(study, &samples, &results),
+            loose: if is_grouped { loose.len() } else { 0 },
+            is_grouped,
+        }
+    }
+
+    pub fn deviations_of<'a>(&'a self, oil: &'a Oil) -> impl Iterator<Item = &'a Deviation> {
+        self.deviations.iter().filter(|deviation| oil.samples.iter().any(|sample| deviation.concerns(sample.id)))
+    }
+
+    /// Returns the oil's verdict in words, with the number of its deviations. It is empty if there is neither.
+    pub fn verdict_text(&self, oil: &Oil) -> String {
+        with_deviations(oil.verdict(), self.deviations_of(oil).count())
+    }
+
+    /// Returns the verdict that the oil would have without its corrections by hand, if that is another.
+    pub fn verdict_before_corrections(&self, oil: &Oil) -> Option<SampleVerdict> {
+        let verdict = oil.verdict().filter(|_| oil.corrections() > 0)?;
+        let uncorrected = oil
+            .samples
+            .iter()
+            .map(|sample| Arc::new(Sample { corrections: Default::default(), ..Sample::clone(sample) }));
+        let study = self.study.with_samples(uncorrected);
+        let results = SampleResult::of_study(&study);
+        let results = results.iter().map(|one| (one.first_frame.sample.id, &**one)).collect();
+        let before =
+            Oil::new(String::new(), study.samples.clone(), !self.is_grouped, &study.recipe, &results).verdict()?;
+        (before.pass_fail != verdict.pass_fail).then_some(before)
+    }
+
+    /// Returns the role's latest sign-off that holds, or else its latest.
+    pub fn signature(&self, role: SignerRole) -> Option<Signature<'_>> {
+        let own = self.study.audit.sign_offs().filter(|(_, sign_off)| sign_off.role == role);
+        own.map(|(entry, sign_off)| Signature { entry, holds: sign_off.results == self.fingerprint })
+            .max_by_key(|one| one.holds)
+    }
+
+    /// Returns why these results may not be signed, as a clause.
+    pub fn bar_to_signing(&self) -> Option<String> {
+        if self.oils.iter().all(|oil| oil.figures.is_empty()) {
+            Some("it has no result for any oil".into())
+        } else if self.study.is_locked() && self.deviations.iter().any(|deviation| deviation.reason.is_none()) {
+            Some("a deviation from its locked method has no reason".into())
+        } else {
+            self.study.audit_fault()
+        }
+    }
+
+    /// Returns what the study keeps for control charts.
+    pub fn figures(&self) -> Vec<OilFigures> {
+        let of_oil = |oil: &Oil| OilFigures {
+            oil: oil.name.clone(),
+            method: self.study.method.as_ref().map(|method| method.title()),
+            date: oil
+                .samples
+                .iter()
+                .map(|sample| sample.details.date.trim())
+                .find(|date| !date.is_empty())
+                .unwrap_or_default()
+                .into(),
+            measured_on: oil.samples.iter().filter_map(|sample| sample.measured_on).min(),
+            started: self.study.audit.entries().first().map(|first| first.time.clone()).unwrap_or_default(),
+            results: self.fingerprint.clone(),
+            unit: oil.length_unit(),
+            // The mean of some replicates is not the oil's.
+            values: oil
+                .figures
+                .iter()
+                .filter(|_| oil.gaps.is_empty())
+                .map(|figure| (figure.statistic.key().into(), figure.mean.value))
+                .collect(),
+            limits: self.study.recipe.limits.clone(),
+            verdict: self.verdict_text(oil),
+        };
+        self.oils.iter().map(of_oil).collect()
+    }
+}
+
+impl Signature<'_> {
+    pub fn describe(&self) -> String {
+        let signed = format!("{}, {}", self.entry.who(), self.entry.when());
+        if self.holds { signed } else { format!("Lapsed: the results changed after they were signed by {signed}") }
+    }
+}
+
+pub fn with_deviations(verdict: Option<SampleVerdict>, deviations: usize) -> String {
+    match (verdict.map(SampleVerdict::name), deviations) {
+        (verdict, 0) => verdict.unwrap_or_default().into(),
+        (None, count) => counted(count, "deviation"),
+        (Some(verdict), count) => format!("{verdict}, with {}", counted(count, "deviation")),
+    }
+}
+
+/// Returns the sample's group, or else its oil grade, or else the name of its folder.
+fn oil_name(sample: &Sample) -> String {
+    let folder = store::absolute(&sample.path)
+        .parent()
+        .and_then(|folder| Some(folder.file_name()?.to_string_lossy().into_owned()));
+    let named = [&sample.details.group, &sample.details.oil_grade]
+        .into_iter()
+        .map(|name| name.trim())
+        .find(|name| !name.is_empty());
+    named.map(String::from).or(folder).unwrap_or("Oil".into())
+}
+
+fn fingerprint(study: &Study, samples: &[Arc<Sample>], results: &Results) -> String {
+    // These are fixed for good. Six digits are the same on every processor.
+    const COVERED: [Statistic; 9] = [
+        Statistic::Count,
+        Statistic::CountPerMm2,
+        Statistic::MeanDiameter,
+        Statistic::D32,
+        Statistic::D43,
+        Statistic::CoveredArea,
+        Statistic::GasFraction,
+        Statistic::HalvingTime,
+        Statistic::TimeToLevel,
+    ];
+    let of_sample = |sample: &Arc<Sample>| {
+        let result = results.get(&sample.id)?;
+        let evidence = Evidence {
+            summary: result.summary.as_ref()?,
+            um_per_px: None,
+            release: result.release.as_ref(),
+            is_whole: true,
+        };
+        let (info, values) = (
+            &result.first_frame.info,
+            COVERED.map(|statistic| evidence.value(statistic).map(|value| format!("{value:.5e}"))),
+        );
+        Some(json!([sample.id, info.sha256, info.background_sha256, info.detector, values]).to_string())
+    };
+    let mut figures: Vec<_> = samples.iter().filter_map(of_sample).collect();
+    figures.sort();
+    store::digest(&(study.settings_digest(), figures))
+}

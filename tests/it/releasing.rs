@@ -1,0 +1,122 @@
+//! A lab's day in the window: from a tree to a signed report, and the next day with the locked method.
+
+use eframe::egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+
+use crate::exports::pdf_text;
+use crate::gui::Gui;
+use crate::lab::Lab;
+use crate::methods::lab_with_method;
+use crate::oils::tree;
+use crate::targets::{Camera, dots};
+
+fn sign_and_export(gui: &mut Gui) {
+    gui.click("Sign and report")
+        .enter("Your name, to type", "Analyst")
+        .wait_until(|gui| gui.is_enabled("Sign as analyst"));
+    gui.click("Sign as analyst").click("Save").wait_for("Analyst, 20").wait_for(".bubblestudy");
+    gui.wait_until(|gui| gui.labels().iter().any(|label| label.ends_with(".bubblestudy") && !label.contains(' ')));
+    gui.click("Export the report…").click("Export").wait_for(".pdf");
+}
+
+#[test]
+fn two_oils_go_from_a_tree_to_a_signed_report_and_the_next_day_takes_the_locked_method() {
+    let lab = Lab::new();
+    tree(&lab, "monday", 1);
+    tree(&lab, "tuesday", 2);
+    let mut gui = Gui::open(&lab, &["monday"]);
+    gui.wait_for("new/rep1/1.png: 12 bubbles")
+        .click("Setup")
+        .enter("Micrometres a pixel", "5")
+        .enter("Depth of the cell", "1 mm");
+    gui.click("Release").click("Add a limit");
+    assert!(gui.0.get_by_label("Value of limit 1").is_focused());
+    gui.enter("Value of limit 1", "100 um").wait_for("new: Pass").wait_for("Fail");
+    gui.click("Method")
+        .enter("Method name", "Air in oil")
+        .click("Save method")
+        .wait_for("Air in oil, version 1 (locked");
+    sign_and_export(&mut gui);
+    drop(gui);
+
+    let mut gui = Gui::open(&lab, &[]);
+    gui.wait_for("Use the method Air in oil v1").click("Use the method Air in oil v1").wait_for("Open the photos");
+    gui.drop_file(lab.path("tuesday")).wait_for("new: Pass").click("Release");
+    sign_and_export(&mut gui);
+    for day in ["monday", "tuesday"] {
+        let text = pdf_text(&lab, &format!("{day}/results/{day}.pdf"));
+        for wanted in ["new Pass", "used Fail", "Air in oil, version 1 (locked", "Signed: Analyst"] {
+            assert!(text.contains(wanted) && !text.contains("Deviation"), "no {wanted} in {text}");
+        }
+        assert!(lab.run(&format!("verify {day}/{day}.bubblestudy")).quiet().out.contains("Measured by: Analyst"));
+    }
+}
+
+#[test]
+fn under_a_locked_method_a_change_is_explained_or_taken_back_and_undo_leaves_its_trace() {
+    let lab = lab_with_method();
+    let mut gui = Gui::open(&lab, &["methods/air.toml"]);
+    gui.wait_for("Open the photos").drop_file(lab.path("tuesday/used")).wait_for("used: Fail");
+    gui.enter("Greatest diameter", "200 um").wait_for("The method is locked").click("Take it back");
+    assert_eq!(gui.value("Greatest diameter"), "");
+    gui.enter("Greatest diameter", "200 um")
+        .enter("Reason for the change", "slugs")
+        .wait_for("used: Fail, with 1 deviation");
+    gui.press(Modifiers::COMMAND, Key::Z).wait_until(|gui| !gui.shows("deviation"));
+
+    let bubbles = crate::scene::Scene::grid(160, 120, 200 + 23 * 2 + 1).bubbles;
+    gui.click("Erase")
+        .click_picture([160, 120], [bubbles[0][0], bubbles[0][1]])
+        .enter("Reason for the change", "a drop of water");
+    gui.click_picture([160, 120], [bubbles[1][0], bubbles[1][1]]).sees("2 corrected");
+    gui.press(Modifiers::COMMAND, Key::S).enter_path(&lab.path("s.bubblestudy")).wait_for("Saved ");
+    let trail = lab.run("audit --json s.bubblestudy").quiet().json();
+    let entries: Vec<_> = trail
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| format!("{}: {}", entry["action"], entry["reason"]).replace('"', ""))
+        .collect();
+    assert_eq!(
+        entries[2..],
+        ["Threshold: slugs", "Undo the threshold: ", "Deleting: a drop of water", "Deleting: a drop of water"]
+    );
+    assert!(trail[4]["changes"][0].as_str().unwrap().starts_with("used/rep1/1.png: a bubble of 23."), "{trail}");
+}
+
+#[test]
+fn several_samples_are_selected_and_moved_and_details_apply_to_the_chosen_level() {
+    let lab = Lab::new();
+    tree(&lab, "day", 1);
+    let mut gui = Gui::open(&lab, &["day"]);
+    gui.wait_for("new/rep3/2.png: 12 bubbles").click("Details").click("Oil").enter("Sample oil grade", "VG 46");
+    gui.click("Replicate").enter("Sample temperature", "40 °C").click("new/rep2/2.png: 12 bubbles");
+    gui.0.get_by_label("new/rep3: 2 samples").click_modifiers(Modifiers::COMMAND);
+    gui.settle()
+        .click("Move to an oil or replicate…")
+        .enter("Name of the oil", "blend")
+        .enter("Name of the replicate", "A")
+        .click("Move");
+    gui.wait_for("blend/A: 3 samples").click("Fold new").export(&["Statistics (CSV)"]).wait_for("Saved ");
+    assert!(!gui.shows("new/rep1"));
+    let table = crate::lab::Table::parse(&lab.read("day/results/day-statistics.csv"));
+    assert_eq!(table.column("group")[2..7], ["new", "blend", "blend", "blend", "used"]);
+    assert_eq!(table.column("oil_grade")[5..7], ["VG 46", ""]);
+    assert_eq!(table.column("temperature")[..3], ["40 °C", "40 °C", ""]);
+}
+
+#[test]
+fn a_target_calibrates_in_the_window_and_one_photo_meets_nothing_of_a_release() {
+    let lab = Lab::new();
+    Camera { aspect: 1.0, barrel: 0.0, degrees: 3.0 }.photograph(&lab, "t.png", dots);
+    let mut gui = Gui::open(&lab, &["t.png"]);
+    gui.wait_for("t.png: ").click("Details");
+    assert!(["Release", "Oil", "Replicate"].iter().all(|word| gui.labels().iter().all(|label| label != word)));
+    gui.click("Batch")
+        .click("Calibrate on a target…")
+        .enter("Pitch, to type", "100 um")
+        .click("Choose the target's photo…");
+    gui.enter_path(&lab.path("t.png")).wait_for("Dot grid of 100 µm").sees("t.png: The ruler, no sample");
+    gui.click("Back to the pictures").click("Setup");
+    assert!((gui.value("Micrometres a pixel").parse::<f64>().unwrap() / 3.7 - 1.0).abs() < 0.001);
+}
