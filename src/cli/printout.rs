@@ -33,8 +33,7 @@ pub fn oil_lines(assessment: &Assessment) -> String {
         Vec::from_iter(assessment.study.method.as_ref().map(|method| format!("Method: {}", method.describe())));
     for oil in &assessment.oils {
         let page = OilPage::for_print(assessment, oil);
-        let sampling =
-            format!("{} in {}", counted(oil.samples.len(), "sample"), counted(oil.replicates.len(), "replicate"));
+        let sampling = format!("{} in {}", counted(oil.photos(), "sample"), counted(oil.replicates.len(), "replicate"));
         lines.push(
             format!("Oil {}: {sampling}; {}", page.name, page.verdict_text.to_uppercase())
                 .trim_end_matches("; ")

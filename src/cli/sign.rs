@@ -40,7 +40,7 @@ pub fn sign(args: &SignArgs) -> Result<(), Stop> {
     let (mut study, file) = StudyFile::open(args.study.clone())?;
     let results = SampleResult::of_study(&study);
     let assessment = Assessment::new(&study, &results);
-    if let Some(cause) = assessment.bar_to_signing() {
+    if let Some(cause) = assessment.bar_to_signing(assessment.study.audit_fault()) {
         return Err(Problem::file(
             Code::NotSigned,
             &args.study,

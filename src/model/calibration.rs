@@ -18,6 +18,9 @@ pub struct Calibration {
     pub um_per_px: UmPerPx,
     /// The half-width of the scale's 95% interval, as a share of it. It holds the fit's error and the target's own.
     pub uncertainty: f64,
+    /// The part of that which the target's certificate gives.
+    #[serde(default)]
+    pub pitch_uncertainty: f64,
     pub date: Date,
     pub valid_until: Option<Date>,
     pub target: TargetKind,
@@ -113,9 +116,10 @@ impl Calibration {
             (
                 "Scale",
                 format!(
-                    "{} µm a pixel ± {}% (95%)",
+                    "{} µm a pixel ± {}% (95%){}",
                     significant(self.um_per_px.0, 5),
-                    significant(100.0 * self.uncertainty, 2)
+                    significant(100.0 * self.uncertainty, 2),
+                    if self.pitch_uncertainty > 0.0 { "" } else { ", if the target's pitch is exact" }
                 ),
             ),
             ("Pixel aspect", aspect),

@@ -50,6 +50,7 @@ pub fn calibrate(photo: &Path, facts: TargetFacts) -> Result<Calibration, Proble
     Ok(Calibration {
         um_per_px: UmPerPx(um_per_px),
         uncertainty: facts.pitch_uncertainty.hypot(2.0 * fit.error).min(0.99),
+        pitch_uncertainty: facts.pitch_uncertainty,
         date,
         valid_until: facts.valid_for_days.map(|days| date.plus_days(days)),
         target: fit.kind,

@@ -68,17 +68,32 @@ impl Assessment {
 
     /// Returns the verdict that the oil would have without its corrections by hand, if that is another.
     pub fn verdict_before_corrections(&self, oil: &Oil) -> Option<SampleVerdict> {
-        let verdict = oil.verdict().filter(|_| oil.corrections() > 0)?;
+        if oil.corrections() == 0 {
+            return None;
+        }
         let uncorrected = oil
             .samples
             .iter()
             .map(|sample| Arc::new(Sample { corrections: Default::default(), ..Sample::clone(sample) }));
-        let study = self.study.with_samples(uncorrected);
-        let results = SampleResult::of_study(&study);
+        self.other_verdict(oil, &self.study.with_samples(uncorrected))
+    }
+
+    /// Returns the verdict that the oil would have without its deviations, if that is another and needs no new detection.
+    pub fn verdict_by_method(&self, oil: &Oil) -> Option<SampleVerdict> {
+        self.deviations_of(oil).next()?;
+        let mut study = self.study.with_samples(oil.samples.clone());
+        study.use_method(self.study.method.clone()?);
+        let has_results = study.samples.iter().all(|sample| sample.current_result(&study.recipe).is_some());
+        self.other_verdict(oil, &study).filter(|_| has_results)
+    }
+
+    /// Returns the verdict on the oil's samples as they are in `study`, unless that is the same.
+    fn other_verdict(&self, oil: &Oil, study: &Study) -> Option<SampleVerdict> {
+        let results = SampleResult::of_study(study);
         let results = results.iter().map(|one| (one.first_frame.sample.id, &**one)).collect();
         let before =
             Oil::new(String::new(), study.samples.clone(), !self.is_grouped, &study.recipe, &results).verdict()?;
-        (before.pass_fail != verdict.pass_fail).then_some(before)
+        (Some(before.pass_fail) != oil.verdict().map(|verdict| verdict.pass_fail)).then_some(before)
     }
 
     /// Returns the role's latest sign-off that holds, or else its latest.
@@ -89,13 +104,13 @@ impl Assessment {
     }
 
     /// Returns why these results may not be signed, as a clause.
-    pub fn bar_to_signing(&self) -> Option<String> {
+    pub fn bar_to_signing(&self, audit_fault: Option<String>) -> Option<String> {
         if self.oils.iter().all(|oil| oil.figures.is_empty()) {
             Some("it has no result for any oil".into())
         } else if self.study.is_locked() && self.deviations.iter().any(|deviation| deviation.reason.is_none()) {
             Some("a deviation from its locked method has no reason".into())
         } else {
-            self.study.audit_fault()
+            audit_fault
         }
     }
 

@@ -166,8 +166,9 @@ impl<'a> Compared<'a> {
                     grouped(mean as usize)
                 }
                 Some(Scatter { mean, sd, .. }) => {
+                    let digits = if sd.is_some() { 3 } else { 4 };
                     let sd = sd.map(|sd| format!(" ± {}", significant(sd * factor, 2))).unwrap_or_default();
-                    format!("{}{sd} {unit}", significant(mean * factor, 4)).trim_end().to_owned()
+                    format!("{}{sd} {unit}", significant(mean * factor, digits)).trim_end().to_owned()
                 }
             }
         };

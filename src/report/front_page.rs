@@ -51,11 +51,17 @@ impl Report<'_> {
             ],
             lines: samples.iter().map(|one| sample_line(one, has_gas)).collect(),
             unmet_limits: samples.iter().filter_map(|one| unmet_limits(one)).collect(),
-            failures: failures
-                .iter()
-                .map(|problem| failure(problem).map(|text| self.local_folders.strip(&text)))
-                .collect(),
+            failures: failures.iter().map(|problem| self.failure(problem)).collect(),
         })
+    }
+
+    fn failure(&self, problem: &Problem) -> [String; 2] {
+        let path = Path::new(&problem.subject);
+        // In a tree, many files have one name.
+        let listed = self.study.sample_at(path).filter(|_| self.study.is_release()).map(|sample| sample.listed_name());
+        let name = listed.or_else(|| Some(path.file_name()?.to_string_lossy().into_owned()));
+        [name.unwrap_or(problem.subject.clone()), format!("Because {}.", problem.cause)]
+            .map(|text| self.local_folders.strip(&text))
     }
 
     fn shared_facts(&self) -> Vec<String> {
@@ -107,11 +113,4 @@ fn unmet_limits(result: &SampleResult) -> Option<[String; 2]> {
     let mut remarks = objections(&result.limit_results);
     remarks.extend(turned_by_corrections(result));
     (!remarks.is_empty()).then(|| [result.first_frame.sample.listed_name(), remarks.join("\n")])
-}
-
-fn failure(problem: &Problem) -> [String; 2] {
-    let name = Path::new(&problem.subject)
-        .file_name()
-        .map_or(problem.subject.clone(), |name| name.to_string_lossy().into_owned());
-    [name, format!("Because {}.", problem.cause)]
 }

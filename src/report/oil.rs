@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::pool::{Unpooled, pool};
 use super::replicate::{Replicate, by_name, replicate_name};
 use crate::measure::{self, Estimate, Lack, LimitResult, MoreNeeded, SampleVerdict, ScaleQuality, Scatter, Summary};
-use crate::model::{Criterion, Recipe, SampleId, Statistic, Unit, counted};
+use crate::model::{Criterion, Details, Recipe, SampleId, Statistic, Unit, counted};
 use crate::pipeline::SampleResult;
 use crate::store::Sample;
 
@@ -32,6 +32,8 @@ pub struct Oil {
     pub limits: Vec<(LimitResult, Option<MoreNeeded>)>,
     /// What is broken or missing, each as a sentence.
     pub gaps: Vec<String>,
+    /// The samples of its broken replicates, which are in none of its figures.
+    pub left_out: Vec<SampleId>,
     /// Whether it holds one photo twice.
     pub has_copies: bool,
 }
@@ -62,11 +64,17 @@ impl Oil {
         results: &Results,
     ) -> Self {
         let (mut replicates, mut sound, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
+        let mut left_out = Vec::new();
         let is_pooled =
             |sample: &Sample| is_one_filling && sample.details.replicate.trim().is_empty() && !sample.is_clip();
         for members in by_name(&samples, |sample| if is_pooled(sample) { "1" } else { &sample.details.replicate }) {
             let name = if is_pooled(members[0]) { "1".into() } else { replicate_name(members[0]) };
-            let mut figures = ReplicateFigures { name, photos: members.len(), bubbles: None, values: Vec::new() };
+            let mut figures = ReplicateFigures {
+                name,
+                photos: members.iter().filter(|sample| !is_empty_folder(sample)).count(),
+                bubbles: None,
+                values: Vec::new(),
+            };
             match add_up(&members, recipe, results) {
                 Ok(replicate) => {
                     figures.bubbles = Some(replicate.summary.count);
@@ -75,7 +83,10 @@ impl Oil {
                         .collect();
                     sound.push(replicate);
                 }
-                Err(cause) => gaps.push(format!("Replicate {} is not whole: {cause}.", figures.name)),
+                Err(cause) => {
+                    gaps.push(format!("Replicate {} is not whole: {cause}.", figures.name));
+                    left_out.extend(members.iter().map(|sample| sample.id));
+                }
             }
             replicates.push(figures);
         }
@@ -114,6 +125,7 @@ impl Oil {
             has_copies: HashSet::<_>::from_iter(&hashes).len() < hashes.len(),
             replicates,
             pooled,
+            left_out,
             gaps,
             samples,
         }
@@ -132,6 +144,10 @@ impl Oil {
         self.pooled.as_ref().map_or(Unit::Px, |pooled| pooled.unit)
     }
 
+    pub fn photos(&self) -> usize {
+        self.replicates.iter().map(|replicate| replicate.photos).sum()
+    }
+
     pub fn corrections(&self) -> usize {
         self.samples.iter().map(|sample| sample.corrections.count()).sum()
     }
@@ -148,11 +164,20 @@ impl Oil {
     }
 }
 
+/// Whether the sample is a replicate's or an oil's own folder, which stands for the photos that it lacks.
+fn is_empty_folder(sample: &Sample) -> bool {
+    let Details { group, replicate, .. } = &sample.details;
+    sample.info.is_none() && [replicate, group].iter().any(|name| !name.is_empty() && sample.path.ends_with(name))
+}
+
 /// Pools a replicate, or says in a clause why it is not whole.
 fn add_up<'a>(samples: &[&Arc<Sample>], recipe: &Recipe, results: &Results<'a>) -> Result<Replicate<'a>, String> {
     let mut members = Vec::new();
     for sample in samples {
         let name = sample.name();
+        if is_empty_folder(sample) {
+            return Err("its folder holds no pictures".into());
+        }
         let result = *results.get(&sample.id).ok_or_else(|| format!("{name} has no result"))?;
         if let Some(defect) = result.defect {
             return Err(format!("in {name}, {}", defect.explain()[0]));

@@ -45,7 +45,11 @@ impl OilPage {
             LEADING.into_iter().filter(|&statistic| oil.figure(statistic).is_some()).take(MAX_LEADING).collect();
         Self {
             name: oil.name.clone(),
-            verdict: oil.verdict(),
+            // A pass that departs from the method is coloured as a doubtful one.
+            verdict: oil.verdict().map(|verdict| SampleVerdict {
+                is_close: verdict.is_close || assessment.deviations_of(oil).next().is_some(),
+                ..verdict
+            }),
             verdict_text: assessment.verdict_text(oil),
             facts: facts(assessment, oil),
             key_figures: leading.iter().filter_map(|&statistic| shown.key_figure(statistic)).collect(),
@@ -55,7 +59,7 @@ impl OilPage {
         }
     }
 
-    /// Also says if corrections by hand turned the verdict, which takes as long again as the oil did.
+    /// Also says if corrections by hand or deviations turned the verdict, which takes as long again as the oil did.
     pub fn for_print(assessment: &Assessment, oil: &Oil) -> Self {
         let mut page = Self::new(assessment, oil);
         if let Some(before) = assessment.verdict_before_corrections(oil) {
@@ -64,6 +68,9 @@ impl OilPage {
                 counted(oil.corrections(), "correction"),
                 before.name()
             ));
+        }
+        if let Some(by_method) = assessment.verdict_by_method(oil) {
+            page.remarks.push(format!("By the method's own settings, the verdict is: {}.", by_method.name()));
         }
         page
     }
@@ -92,8 +99,8 @@ impl Shown<'_> {
 
     fn key_figure(&self, statistic: Statistic) -> Option<[String; 3]> {
         // It has the digits that it has beside its limit.
-        let mut limits =
-            self.oil.limits.iter().map(|(result, _)| result.limit).filter(|limit| limit.statistic == statistic);
+        let judged = self.oil.limits.iter().filter(|(result, _)| result.measured.is_some());
+        let mut limits = judged.map(|(result, _)| result.limit).filter(|limit| limit.statistic == statistic);
         let unit = statistic.unit(self.display_unit.unit);
         let bound =
             limits.find(|limit| !matches!(limit.bound, Bound::Length(length) if length.unit != self.display_unit.unit));
@@ -159,8 +166,7 @@ fn facts(assessment: &Assessment, oil: &Oil) -> Vec<(String, String)> {
         .as_ref()
         .map_or("None is named; the settings are at the end".into(), |method| method.describe());
     let noun = if oil.samples.iter().any(|sample| sample.is_clip()) { "clip" } else { "photo" };
-    let mut sampling =
-        format!("{} in {}", counted(oil.samples.len(), noun), counted(oil.replicates.len(), "replicate"));
+    let mut sampling = format!("{} in {}", counted(oil.photos(), noun), counted(oil.replicates.len(), "replicate"));
     if let Some(day) = oil.samples.iter().filter_map(|sample| sample.measured_on).max() {
         sampling += &format!(", measured on {day}");
     }
@@ -203,7 +209,11 @@ fn what_settles(more: MoreNeeded) -> String {
     match more {
         MoreNeeded::Photos { photos, replicates: 0 } => format!("{} would settle it.", photos_of(photos)),
         MoreNeeded::Photos { photos, replicates } => {
-            format!("{}, in {}, would settle it.", photos_of(photos), counted(replicates, "new replicate"))
+            format!(
+                "{} would settle it, if they are spread over {}.",
+                photos_of(photos),
+                counted(replicates, "new replicate")
+            )
         }
         MoreNeeded::BetterCalibration => {
             "No number of photos would settle it: it lies within the calibration's uncertainty of the limit.".into()

@@ -27,7 +27,7 @@ impl<'a> OilRow<'a> {
         ("low", |row| number(row.figure.and_then(|figure| Some(figure.mean.interval?[0])))),
         ("high", |row| number(row.figure.and_then(|figure| Some(figure.mean.interval?[1])))),
         ("replicates", |row| Whole(row.oil.replicates.len())),
-        ("photos", |row| Whole(row.oil.samples.len())),
+        ("photos", |row| Whole(row.oil.photos())),
         ("verdict", |row| row.oil.verdict().map_or(Cell::Empty, |verdict| Text(verdict.name().into()))),
         ("deviations", |row| {
             Text(Vec::from_iter(row.assessment.deviations_of(row.oil).map(|one| one.describe())).join("; ").into())

@@ -14,7 +14,7 @@ pub fn rig_facts(analysis: &FrameAnalysis) -> Vec<Fact> {
         ),
         ("Depth seen", depth_seen(analysis)),
         ("Bubble shape", bubble_shape(analysis)),
-        ("On the window", on_the_window(analysis)),
+        ("Stuck to the window", on_the_window(analysis)),
     ]
 }
 

@@ -4,7 +4,7 @@ use super::method::{limit_result_cells, method_facts, sample_facts};
 use super::table::Cell::{Text, Whole};
 use super::table::number;
 use super::{Bins, Report, Table, frame_table, linear_edges, track_table};
-use crate::measure::{Basis, Summary};
+use crate::measure::{Basis, LimitResult, Summary};
 use crate::model::{DisplayUnit, Unit};
 
 const MAX_BINS: f64 = 30.0;
@@ -40,19 +40,26 @@ impl<'a> Report<'a> {
         if self.recipe.limits.is_empty() {
             return None;
         }
-        let rows = self.samples.iter().flat_map(|one| {
-            one.limit_results.iter().map(move |limit_result| {
-                let (bound, [limit, .., verdict]) = (limit_result.limit.bound, limit_result_cells(limit_result));
-                let end = |end: usize| limit_result.measured.and_then(|measured| Some(measured.interval?[end]));
-                let texts = [one.first_frame.sample.listed_name(), limit, verdict, bound.suffix().trim().to_owned()]
-                    .map(|text| Text(text.into()));
-                let numbers =
-                    [Some(bound.value()), limit_result.measured.map(|measured| measured.value), end(0), end(1)]
-                        .map(number);
-                texts.into_iter().chain(numbers).collect()
-            })
+        let mut judged: Vec<(String, LimitResult)> = Vec::new();
+        if let Some(assessment) = self.release() {
+            for oil in &assessment.oils {
+                judged.extend(oil.limits.iter().map(|(result, _)| (oil.name.clone(), *result)));
+            }
+        } else {
+            for one in self.samples {
+                judged.extend(one.limit_results.iter().map(|result| (one.first_frame.sample.listed_name(), *result)));
+            }
+        }
+        let rows = judged.into_iter().map(|(name, limit_result)| {
+            let (bound, [limit, .., verdict]) = (limit_result.limit.bound, limit_result_cells(&limit_result));
+            let end = |end: usize| limit_result.measured.and_then(|measured| Some(measured.interval?[end]));
+            let texts = [name, limit, verdict, bound.suffix().trim().to_owned()].map(|text| Text(text.into()));
+            let numbers =
+                [Some(bound.value()), limit_result.measured.map(|measured| measured.value), end(0), end(1)].map(number);
+            texts.into_iter().chain(numbers).collect()
         });
-        let names = ["sample", "limit", "verdict", "unit", "bound", "measured", "low", "high"];
+        let subject = if self.release().is_some() { "oil" } else { "sample" };
+        let names = [subject, "limit", "verdict", "unit", "bound", "measured", "low", "high"];
         Some(Table { names: names.map(String::from).into(), rows: Box::new(rows) })
     }
 

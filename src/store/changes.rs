@@ -31,7 +31,9 @@ pub(super) fn between(old: &Study, new: &Study) -> Vec<String> {
             continue;
         };
         for change in differences(of_sample(before, &old.recipe), of_sample(sample, &new.recipe)) {
-            alike.entry(change).or_default().push(sample);
+            // A sample that was moved may have another's name now.
+            let has_moved = ["Group", "Replicate"].contains(&change.0);
+            alike.entry(change).or_default().push(if has_moved { before } else { sample });
         }
         if let Some((was, is)) = before.info.as_ref().zip(sample.info.as_ref())
             && (was.sha256 != is.sha256 || was.detector != is.detector)

@@ -55,6 +55,12 @@ impl Document {
         &self.present
     }
 
+    /// Returns the study as the audit trail has it, which is without a change that is still under way.
+    pub fn recorded_study(&self) -> Study {
+        let recorded = self.unrecorded.as_ref().map_or(&self.present, |unrecorded| &unrecorded.before);
+        Study { audit: self.present.audit.clone(), ..recorded.clone() }
+    }
+
     pub fn apply(&mut self, edit: Edit) {
         self.edit(edit.name(), |study| edit.apply(study));
     }
@@ -227,7 +233,7 @@ fn corrected_samples(old: &Study, new: &Study) -> Vec<SampleId> {
     new.samples.iter().filter(is_corrected).map(|sample| sample.id).collect()
 }
 
-/// Whether the change brings a new deviation, or takes a locked method off measured samples, or them out of their oil.
+/// Whether the change brings a new deviation, or takes a locked method off measured samples, or them out of their replicate.
 fn departs_from_locked_method(old: &Study, new: &Study) -> bool {
     if !old.is_locked() {
         return false;
@@ -235,9 +241,11 @@ fn departs_from_locked_method(old: &Study, new: &Study) -> bool {
     let (known, present) =
         (old.unexplained(), HashMap::<_, _>::from_iter(new.samples.iter().map(|sample| (sample.id, sample))));
     let has_left = |sample: &Arc<Sample>| {
-        present
-            .get(&sample.id)
-            .is_none_or(|now| now.is_ruler != sample.is_ruler || now.details.group != sample.details.group)
+        present.get(&sample.id).is_none_or(|now| {
+            now.is_ruler != sample.is_ruler
+                || now.details.group != sample.details.group
+                || now.details.replicate != sample.details.replicate
+        })
     };
     new.unexplained()
         .iter()

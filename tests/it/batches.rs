@@ -235,7 +235,7 @@ fn replicates_are_compared_by_their_scatter_in_the_window_and_on_the_command_lin
         .click("Group replicates by name")
         .wait_for("reference")
         .wait_until(|gui| !gui.shows("Left out: ") && gui.shows("± ") && gui.shows(", D[3,2] is larger in "));
-    let words = format!("{:.2} ± {:.1} px", table.numbers("d32_mean")[1], table.numbers("d32_sd")[1]);
+    let words = format!("{:.1} ± {:.1} px", table.numbers("d32_mean")[1], table.numbers("d32_sd")[1]);
     let copied = gui.click(&words).copy();
     assert_eq!(Table::parse(&copied.replace('\t', ",")).0, table.0);
     assert!(pdf_text(&lab, "r.pdf").contains(&words));

@@ -205,3 +205,36 @@ fn the_customer_reads_the_verdict_on_page_one_and_no_local_path_and_all_text_sta
     }
     lab.run("detect day --logo r.xlsx --pdf r.pdf").says(1, "Choose a PNG or a JPEG");
 }
+
+#[test]
+fn a_report_on_a_broken_oil_gives_one_set_of_figures_and_names_each_file_by_its_oil() {
+    let lab = lab_with_tree();
+    lab.write("day/new/rep1/2.png", &lab.bytes("day/new/rep1/2.png")[..200]);
+    for photo in 1..=2 {
+        fs::remove_file(lab.path(&format!("day/used/rep2/{photo}.png"))).unwrap();
+    }
+    let flags = "--limit d32<=100um --pdf r.pdf --xlsx r.xlsx --oils-csv o.csv --comparison c.csv --json r.json";
+    lab.run(&format!("detect day {CELL} {flags}")).says(1, "day/used/rep2: this folder holds no stills");
+    let text = pdf_text(&lab, "r.pdf");
+    for wanted in ["4 photos in 3 replicates", "its folder holds no pictures", "new/rep1/2.png", "new is not whole"] {
+        assert!(text.contains(wanted), "no {wanted} in {text}");
+    }
+    let oils = Table::parse(&lab.read("o.csv"));
+    let means: Vec<_> = oils.0.iter().filter(|row| row["statistic"] == "d32").map(|row| &row["mean"]).collect();
+    assert_eq!(Table::parse(&lab.read("c.csv")).column("d32_mean"), means);
+    let mut book: Xlsx<_> = calamine::open_workbook(lab.path("r.xlsx")).unwrap();
+    assert_eq!(book.worksheet_range("Limits").unwrap().height(), 3);
+    assert!(book.worksheet_range("Summary").unwrap().headers().unwrap().iter().all(|title| title != "Verdict"));
+    assert!(lab.run("verify r.json").quiet().out.ends_with("same\n"));
+}
+
+#[test]
+fn a_deviation_that_turns_the_verdict_is_shown_with_the_method_s_own() {
+    let lab = lab_with_tree();
+    lab.run(&format!("detect day/new {CELL} --limit d32<=78um --save-method m.toml"));
+    let run = lab.run("detect day/new --method m.toml --limit d32<=200um").quiet();
+    assert!(
+        run.out.contains("PASS, WITH 1 DEVIATION") && run.out.contains("own settings, the verdict is: Fail"),
+        "{run:?}"
+    );
+}

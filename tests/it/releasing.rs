@@ -14,6 +14,14 @@ fn sign_and_export(gui: &mut Gui) {
     gui.click("Sign and report")
         .enter("Your name, to type", "Analyst")
         .wait_until(|gui| gui.is_enabled("Sign as analyst"));
+    // The click that leaves a box is not lost.
+    gui.0.get_by_label("Report number, to type").focus();
+    gui.settle().0.get_by_label("Report number, to type").type_text("41");
+    for _ in 0..20 {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+        gui.0.step();
+        assert!(gui.is_enabled("Sign as analyst"));
+    }
     gui.click("Sign as analyst").click("Save").wait_for("Analyst, 20").wait_for(".bubblestudy");
     gui.wait_until(|gui| gui.labels().iter().any(|label| label.ends_with(".bubblestudy") && !label.contains(' ')));
     gui.click("Export the report…").click("Export").wait_for(".pdf");
@@ -49,6 +57,8 @@ fn two_oils_go_from_a_tree_to_a_signed_report_and_the_next_day_takes_the_locked_
             assert!(text.contains(wanted) && !text.contains("Deviation"), "no {wanted} in {text}");
         }
         assert!(lab.run(&format!("verify {day}/{day}.bubblestudy")).quiet().out.contains("Measured by: Analyst"));
+        // The example in a new limit's box was never a limit.
+        assert!(!text.contains("200 µm →") && !text.contains("≤ 200 µm"), "{text}");
     }
 }
 

@@ -133,8 +133,13 @@ impl SampleList {
             if widgets::icon_button(ui, icon, &format!("{verb} {title}")).clicked() && !self.folded.remove(&key) {
                 self.folded.insert(key);
             }
-            // The full verdict has no room beside a name, so a mark stands for "borderline" and for deviations.
-            let short = state.split_once(',').map_or(state.clone(), |(first, _)| format!("{first} *"));
+            // The full verdict has no room beside a name, so one mark stands for "borderline" and one for deviations.
+            let mut short = state.split(',').next().unwrap_or_default().to_owned();
+            for (word, mark) in [("borderline", " ?"), ("deviation", " !")] {
+                if state.contains(word) {
+                    short += mark;
+                }
+            }
             let name = widgets::shortened(ui, row.names[row.names.len() - 1], ui.available_width() - 70.0);
             let button = Button::selectable(is_selected, RichText::new(widgets::visual(&name)).strong())
                 .right_text(RichText::new(short).small().color(colour));

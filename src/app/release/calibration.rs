@@ -59,10 +59,13 @@ impl CalibrationPanel {
         field(ui, "Valid for", shown, "ever", &mut self.valid_for_days, optional(whole_number_in(0..=36_500)), "days");
         titled(ui, "", |ui| {
             let choose = Command::Choose(Purpose::Target);
-            ui.add_enabled_ui(self.pitch.is_some(), |ui| {
-                cx.offer(ui, choose, widgets::primary_button(ui, None, choose.spec().name))
-                    .on_disabled_hover_text("Type the pitch first.");
-            });
+            // It stays enabled, since the click that reaches it may also be the one that enters the pitch.
+            if ui.add(widgets::primary_button(ui, None, choose.spec().name)).clicked() {
+                match self.pitch {
+                    Some(_) => cx.send(choose),
+                    None => cx.send(Notice::hint("Type the pitch first.")),
+                }
+            }
             cx.plain_button(ui, Command::Choose(Purpose::OpenCalibration));
         });
 
@@ -78,10 +81,11 @@ impl CalibrationPanel {
         length_field(ui, "Bead diameter", "such as 50 µm", &mut self.bead_diameter, "from their certificate");
         let chosen = cx.session.chosen_samples();
         let button = Button::new(format!("Check the bias on {}", counted(chosen.len(), "selected photo")));
-        if titled(ui, "", |ui| ui.add_enabled(self.bead_diameter.is_some() && !chosen.is_empty(), button)).clicked()
-            && let Some(diameter) = self.bead_diameter
-        {
-            check_bias(cx, chosen, diameter);
+        if titled(ui, "", |ui| ui.add_enabled(!chosen.is_empty(), button)).clicked() {
+            match self.bead_diameter {
+                Some(diameter) => check_bias(cx, chosen, diameter),
+                None => cx.send(Notice::hint("Type the beads' diameter first.")),
+            }
         }
     }
 

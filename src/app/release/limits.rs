@@ -17,33 +17,47 @@ pub(super) fn limit_settings(cx: &PanelContext, ui: &mut Ui) {
     let (mut limits, unit) = (cx.workspace.recipe().limits.clone(), cx.workspace.display_unit().unit);
     let add = |ui: &mut Ui| ui.add(Button::new("Add a limit").small()).clicked();
     let is_added = widgets::row(ui, |ui| widgets::section_title(ui, "Pass or fail"), add);
-    if is_added {
-        limits.push(Criterion::typical(if limits.is_empty() { Statistic::D32 } else { Statistic::Count }, unit));
-    } else if limits.is_empty() {
+    if limits.is_empty() {
         ui.weak("With limits on count, size or gas, each oil and each sample gets a verdict.");
     }
     let is_unreadable = cx.workspace.current().is_some_and(|sample| cx.workspace.failure(sample).is_some());
     let why_not =
         if is_unreadable { "This sample could not be read." } else { "This sample is not fully analysed yet." };
-    // The click that adds a limit also takes any focus away, so its field asks for the focus a frame later.
-    let id = ui.make_persistent_id("newest limit");
-    let newest = ui.data_mut(|data| data.remove_temp::<usize>(id));
-    if is_added {
-        ui.data_mut(|data| data.insert_temp(id, limits.len()));
-    }
     let (limit_results, mut number) = (cx.session.limit_results(cx.workspace.current_index()), 0);
     limits.retain_mut(|limit| {
         number += 1;
-        let stays = ui.push_id(number, |ui| edit(ui, limit, number, unit, newest == Some(number))).inner;
+        let stays = ui.push_id(number, |ui| edit(ui, limit, number, unit, None)).inner != Edited::Removed;
         // A photo of an oil has no verdict of its own.
         if !cx.workspace.study().is_release() {
             outcome(ui, limit_results.get(number - 1).ok_or(why_not));
         }
         stays
     });
+    let statistic = if limits.is_empty() { Statistic::D32 } else { Statistic::Count };
+    limits.extend(draft(ui, is_added.then(|| Criterion::typical(statistic, unit)), number + 1, unit));
     if limits != cx.workspace.recipe().limits {
         cx.send(RecipeEdit::Limits(limits));
     }
+}
+
+/// Shows a new limit, and returns it once it has a value. Until then it is in no verdict, and not in the audit trail.
+fn draft(ui: &mut Ui, added: Option<Criterion>, number: usize, unit: Unit) -> Option<Criterion> {
+    let id = ui.make_persistent_id("new limit");
+    // The click that adds a limit also takes any focus away, so its field asks for the focus a frame later.
+    if let Some(limit) = added {
+        ui.data_mut(|data| data.insert_temp(id, Some((limit, true))));
+        return None;
+    }
+    let (mut limit, wants_focus) = ui.data_mut(|data| data.remove_temp::<Option<(Criterion, bool)>>(id))??;
+    let statistic = limit.statistic;
+    match ui.push_id(number, |ui| edit(ui, &mut limit, number, unit, Some(wants_focus))).inner {
+        Edited::Entered => return Some(limit),
+        Edited::Removed => {}
+        Edited::Open => {
+            ui.data_mut(|data| data.insert_temp(id, Some((limit, limit.statistic != statistic))));
+        }
+    }
+    None
 }
 
 /// Adds the numbers of replicates and of photos that an oil needs.
@@ -69,14 +83,23 @@ pub(super) fn sampling_settings(cx: &PanelContext, ui: &mut Ui) {
     }
 }
 
-/// Adds the controls of one limit, and returns whether the limit stays.
-fn edit(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit, is_new: bool) -> bool {
-    let mut statistic = limit.statistic;
+#[derive(PartialEq)]
+enum Edited {
+    Open,
+    Entered,
+    Removed,
+}
+
+/// Adds the controls of one limit. For a `draft`, which has no value yet, that says whether it takes the focus.
+fn edit(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit, draft: Option<bool>) -> Edited {
+    let (mut statistic, mut edited, example) = (limit.statistic, Edited::Open, limit.bound.to_string());
     let choose = |ui: &mut Ui| {
         let list =
             ComboBox::from_id_salt("statistic").width(128.0).height(420.0).truncate().selected_text(statistic.name());
         let options = |ui: &mut Ui| {
-            for option in Statistic::all() {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let others = Statistic::all().filter(|&other| other != Statistic::GasFraction);
+            for option in [Statistic::GasFraction].into_iter().chain(others) {
                 ui.selectable_value(&mut statistic, option, option.name());
             }
         };
@@ -88,12 +111,11 @@ fn edit(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit, is_new: b
         let is_removed = widgets::icon_button(ui, Icon::X, &format!("Remove limit {number}")).clicked();
         let field = Field {
             name: &format!("Value of limit {number}"),
-            shown: limit.bound.to_string(),
-            hint: "",
+            shown: if draft.is_some() { String::new() } else { example.clone() },
+            hint: &example,
             width: VALUE_WIDTH,
         };
-        if is_new {
-            // Its first value is only an example.
+        if draft == Some(true) {
             field.focus(ui);
         }
         // What is typed without a sign is a percentage here, since the field shows one.
@@ -103,7 +125,10 @@ fn edit(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit, is_new: b
                 .read_bound(text, unit)
                 .or_else(|why| limit.statistic.read_bound(&format!("{text}%"), unit).map_err(|_| why))
         };
-        limit.bound = field.show(ui, read).unwrap_or(limit.bound);
+        if let Some(bound) = field.show(ui, read) {
+            limit.bound = bound;
+            edited = Edited::Entered;
+        }
         let (sign, words) = if limit.is_maximum { ("≤", "At most") } else { ("≥", "At least") };
         limit.is_maximum ^= ui
             .button(sign)
@@ -118,7 +143,7 @@ fn edit(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit, is_new: b
     if statistic != limit.statistic {
         *limit = limit.with_statistic(statistic, unit);
     }
-    !is_removed
+    if is_removed { Edited::Removed } else { edited }
 }
 
 fn class(ui: &mut Ui, limit: &mut Criterion, number: usize, unit: Unit) {

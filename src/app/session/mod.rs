@@ -111,8 +111,9 @@ impl Session {
         self.clip.update(&self.workspace, services, gains_results || self.playback.is_playing());
         self.review.update(self.workspace.study(), services);
         let earlier = self.overview.peek().cloned();
+        let recorded = self.workspace.document.recorded_study();
         self.overview.update(self.workspace.study(), services, gains_results, move |study, task| {
-            Overview::new(study, earlier.as_deref(), task)
+            Overview::new(study, &recorded, earlier.as_deref(), task)
         });
     }
 

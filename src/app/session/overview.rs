@@ -26,7 +26,13 @@ pub struct Overview {
 
 impl Overview {
     /// Adds up the study, and reuses from `earlier` the results of the samples that have not changed.
-    pub(super) fn new(study: &Study, earlier: Option<&Self>, task: &TaskContext) -> Result<Self, Stop> {
+    /// The audit trail is held against `recorded`, or a change that is still being typed would pass for an alteration.
+    pub(super) fn new(
+        study: &Study,
+        recorded: &Study,
+        earlier: Option<&Self>,
+        task: &TaskContext,
+    ) -> Result<Self, Stop> {
         let (roles, mut all) = (study.roles(), Vec::new());
         for sample in &study.samples {
             if roles.contains_key(&sample.id) || sample.current_result(&study.recipe).is_none() || !sample.is_complete()
@@ -45,8 +51,8 @@ impl Overview {
         }
         let assessment = Assessment::new(study, &all);
         Ok(Self {
-            audit_fault: study.audit_fault(),
-            bar_to_signing: assessment.bar_to_signing(),
+            audit_fault: recorded.audit_fault(),
+            bar_to_signing: assessment.bar_to_signing(recorded.audit_fault()),
             assessment,
             roles,
             comparison: Comparison::new(all.iter().map(Arc::as_ref)),
@@ -100,8 +106,13 @@ impl Session {
         Some(&self.overview()?.assessment)
     }
 
+    /// Whether the assessment has today's results. Typing on the cover changes none, and must not hold up a signature.
     pub fn is_assessment_current(&self) -> bool {
-        self.overview.is_of(self.workspace.study())
+        let study = self.workspace.study();
+        self.overview.peek().is_some_and(|overview| {
+            let assessed = &overview.assessment.study;
+            *study == Study { cover: study.cover.clone(), audit: study.audit.clone(), ..assessed.clone() }
+        })
     }
 
     pub fn compared(&self) -> Option<Compared<'_>> {

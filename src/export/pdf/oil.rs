@@ -8,6 +8,8 @@ use crate::measure::Basis;
 use crate::model::grouped;
 use crate::report::{self, Assessment, Bins, LIMIT_TITLES, Oil, OilPage, Report, SIGN_OFF_MEANING};
 use crate::store::SignerRole;
+use std::collections::HashMap;
+use std::path::Path;
 
 /// The distribution and the picture take the room that the page has left, within these heights.
 const PICTURE_HEIGHTS: [f32; 2] = [120.0, 220.0];
@@ -98,8 +100,18 @@ fn signatures(assessment: &Assessment) -> Vec<Block> {
 /// Lists each photo in a line.
 pub fn photos(report: &Report) -> Vec<Block> {
     let Some(page) = report.front_page() else { return Vec::new() };
+    let mut uses = HashMap::<String, usize>::new();
+    for line in &page.lines {
+        *uses.entry(line.cells[0].clone()).or_default() += 1;
+    }
     let rows = page.lines.into_iter().zip(report.samples).map(|(line, result)| {
-        let [name, count, d32, _, last] = line.cells;
+        let [mut name, count, d32, _, last] = line.cells;
+        // A photo that was moved may share its name with one of its new replicate.
+        if let Some(folder) =
+            result.first_frame.sample.path.parent().and_then(Path::file_name).filter(|_| uses[&name] > 1)
+        {
+            name += &format!(", from the folder {}", folder.display());
+        }
         let notes =
             Vec::from_iter(result.warnings.iter().map(|warning| report.local_folders.strip(&warning.cause))).join("; ");
         let cells = [name, count, d32, last, format!("{:.12}", result.first_frame.info.sha256)];

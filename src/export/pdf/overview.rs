@@ -50,6 +50,12 @@ pub fn comparison(report: &Report) -> Option<Chapter> {
     if has_gas && compared.statistic != Statistic::GasFraction {
         page.extend(blocks::paragraph(&compared.with_statistic(Statistic::GasFraction).conclusion(), TEXT));
     }
+    for oil in report.release().iter().flat_map(|assessment| &assessment.oils).filter(|oil| !oil.gaps.is_empty()) {
+        page.extend(blocks::paragraph(
+            &format!("{} is not whole: only its whole replicates are compared.", oil.name),
+            WARNING,
+        ));
+    }
     page.extend(compared.release_chart(0..count).map(|chart| blocks::charts(&[&chart], 180.0)));
     page.extend([Basis::Number, Basis::Volume].map(|basis| blocks::charts(&[&compared.chart(0..count, basis)], 180.0)));
     if count > SET_RGB.len() {
@@ -82,7 +88,12 @@ pub fn method(report: &Report, is_brief: bool) -> Chapter {
         let all: Vec<_> = report.samples.iter().map(|one| sample_facts(one)).collect();
         let shared = all.first().into_iter().flatten().filter(|fact| all.iter().all(|own| own.contains(fact)));
         page.extend(
-            [vec![blocks::heading("All photos")], blocks::facts(shared.cloned()), super::oil::photos(report)].concat(),
+            [
+                vec![blocks::heading("What holds for each photo")],
+                blocks::facts(shared.cloned()),
+                super::oil::photos(report),
+            ]
+            .concat(),
         );
     }
     for result in report.samples.iter().filter(|_| !is_brief) {

@@ -35,7 +35,8 @@ fn workbook(report: &Report, lab: &str) -> Result<Workbook, XlsxError> {
     let add = |book: &mut Workbook, title, table| add_table(book, title, table, unit, &report.local_folders);
     overview::add(&mut book, report, lab)?;
     add(&mut book, "Oils", report.release().map(oil_table))?;
-    add(&mut book, "Summary", Some(summary_table(report)))?;
+    let summary = summary_table(report);
+    add(&mut book, "Summary", Some(if report.release().is_some() { without_verdicts(summary) } else { summary }))?;
     add(&mut book, "Limits", report.limit_table())?;
     size_classes(&mut book, report.class_table(), unit)?;
     add(&mut book, "Comparison", report.worth_comparing().map(|compared| compared.table()))?;
@@ -72,6 +73,15 @@ fn add_table<'a>(
 ) -> Result<(), XlsxError> {
     let Some(table) = table else { return Ok(()) };
     Sheets::new(book, title, &table.names, unit)?.add(without_folders(table, folders))
+}
+
+/// Takes out the photos' own verdicts, which would seem to contradict their oil's.
+fn without_verdicts(Table { mut names, rows }: Table) -> Table {
+    let stays: Vec<_> = names.iter().map(|name| !name.starts_with("verdict")).collect();
+    names.retain(|name| !name.starts_with("verdict"));
+    let row =
+        move |cells: Vec<_>| cells.into_iter().zip(&stays).filter(|(_, stays)| **stays).map(|(cell, _)| cell).collect();
+    Table { names, rows: Box::new(rows.map(row)) }
 }
 
 /// Takes this computer's folders out of the table's paths and errors, since a workbook is handed on.

@@ -98,10 +98,10 @@ fn number_format(name: &str) -> &'static str {
     match name {
         _ if is_share(name) => "0.000%",
         _ if name.starts_with("half_life") || name.starts_with("halving_time") => "General",
-        "low" | "high" => "0.00##",
+        "low" | "high" | "mean" | "sd" | "bound" | "measured" => "0.00##",
         // These can be tiny, or are whole.
         "flux_mm3_s" | "um_per_px" | "reynolds" | "stokes_mm_s" | "speed_mm_s" | "time_to_level_s" | "value"
-        | "crossings" | "from" | "below" | "mean" | "sd" => "General",
+        | "crossings" | "from" | "below" => "General",
         _ => "0.00",
     }
 }

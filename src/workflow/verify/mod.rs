@@ -236,10 +236,13 @@ fn of_result(
     }
     if checks.iter().all(|check| check.result == VerifyStatus::Same) {
         // The result does not say to which oil an input that failed belonged.
-        let has_whole_oils = failures.is_empty() && stored["oils"].as_array().is_some_and(|oils| !oils.is_empty());
-        let keys = ["summary", "verdict", "comparison", "oils"];
-        let difference =
-            differences::first(stored, &fresh, &keys[..keys.len() - usize::from(!has_whole_oils)], loosest);
+        let has_oils = stored["oils"].as_array().is_some_and(|oils| !oils.is_empty());
+        let keys: &[&str] = match (failures.is_empty(), stored["release"].is_null()) {
+            (true, _) if has_oils => &["summary", "verdict", "comparison", "oils"],
+            (false, false) => &["summary", "verdict"],
+            _ => &["summary", "verdict", "comparison"],
+        };
+        let difference = differences::first(stored, &fresh, keys, loosest);
         if let Some(reason) = difference
             && !checks.is_empty()
         {
