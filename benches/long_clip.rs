@@ -92,11 +92,6 @@ fn measure(study: &Path) -> Outcome {
         window.label_with("copy.bubblestudy").is_some_and(|label| label.starts_with("copy"))
     })?;
     println!("  saving it whole, as another file: {:.1?}", start.elapsed());
-    let status = std::fs::read_to_string("/proc/self/status")?;
-    let peak: u64 = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok())
-        .ok_or("no peak")?;
-    println!("  peak memory: {} MB", peak * 1024 / 1_000_000);
+    println!("  peak memory: {} MB", common::memory_mb("VmHWM")?);
     Ok(())
 }

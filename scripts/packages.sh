@@ -8,7 +8,9 @@ COMPANIONS=(ffmpeg zenity fontconfig fonts-dejavu-core fonts-wqy-microhei)
 WINDOW_PACKAGES=("${WINDOW_LIBRARIES[@]}" mesa-vulkan-drivers "${COMPANIONS[@]}")
 # OpenCL on the CPU, a simulator and AMD's compiler that check the kernels, Vulkan without a GPU, and readers of our exports.
 TEST_PACKAGES=(ffmpeg ocl-icd-libopencl1 pocl-opencl-icd oclgrind clang libvulkan1 mesa-vulkan-drivers fontconfig fonts-dejavu-core
-    fonts-wqy-microhei poppler-utils python3 python3-venv)
+    fonts-wqy-microhei poppler-utils python3 python3-venv
+    # A GigE camera in software, and the means to keep it in a network of its own.
+    aravis-tools iproute2 util-linux)
 
 install_missing() {
     if ! command -v apt-get >/dev/null; then

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use crate::detect::buffer_csv;
-use crate::model::{Criterion, Length, Level, Unit, parse_duration};
-use crate::pipeline::{self, SampleResult};
+use crate::model::{CameraSettings, Criterion, Length, Level, Unit, parse_duration};
+use crate::pipeline::{self, Precision, SampleResult};
 use crate::source;
+use crate::source::CameraAddress;
 use crate::store::{self, Study};
 
 /// The most frames that are read of one file. More only slow the search.
@@ -42,6 +43,9 @@ fn text(path: &Path) -> bool {
         Length::parse_list(&text, Unit::Px).is_ok(),
         Level::parse(&text).is_ok(),
         parse_duration(&text).is_ok(),
+        text.parse::<CameraAddress>().is_ok(),
+        text.parse::<Precision>().is_ok(),
+        CameraSettings::parse_size(&text).is_ok(),
     ];
     taken.contains(&true)
 }

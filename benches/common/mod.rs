@@ -80,12 +80,27 @@ impl Window {
 
     pub fn save_as(&mut self, path: &Path) {
         self.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
+        self.enter("Path", &path.to_string_lossy());
+    }
+
+    /// Replaces a field's text, and presses Enter.
+    pub fn enter(&mut self, label: &str, text: &str) {
         self.harness.run_steps(4);
+        self.harness.get_by_label(label).focus();
+        self.step();
         self.press(Modifiers::COMMAND, Key::A);
-        self.harness.get_by_label("Path").type_text(&path.to_string_lossy());
+        self.harness.get_by_label(label).type_text(text);
         self.step();
         self.press(Modifiers::NONE, Key::Enter);
     }
+}
+
+/// Returns a figure of this process's memory, by its name in Linux's status.
+pub fn memory_mb(name: &str) -> Outcome<u64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let kibibytes =
+        |line: &str| line.strip_prefix(name)?.strip_prefix(':')?.trim().strip_suffix(" kB")?.parse::<u64>().ok();
+    Ok(status.lines().find_map(kibibytes).ok_or("no such figure")? * 1024 / 1_000_000)
 }
 
 pub fn program() -> Command {

@@ -15,11 +15,12 @@ use super::panels::Modal;
 use super::preferences::Preferences;
 use super::release::ReleaseTab;
 use super::results::ResultsTab;
-use super::session::{SessionAction, SessionId};
+use super::session::{CameraAction, SessionAction, SessionId};
 use super::settings::SettingsTab;
 use crate::detect::EngineChoice;
 use crate::model::{Code, Problem, Shape};
 use crate::report::Trends;
+use crate::source::CameraEntry;
 use crate::store::{Edit, RecipeEdit, Study, StudyFile};
 
 /// Work on files, for another thread. Its actions are carried out when it is done, and its problem is shown.
@@ -60,6 +61,11 @@ pub enum ViewAction {
     ShowRelease(ReleaseTab),
     ToggleRelease,
     HideRelease,
+    ShowCamera(bool),
+    /// Lists the cameras that were found. The flag says whether the network was searched.
+    ShowCameras(Vec<CameraEntry>, bool),
+    /// Shows the bytes that are free in this folder.
+    ShowFreeSpace(PathBuf, Option<u64>),
     ShowTrends(Box<Trends>, PathBuf),
     /// Calibrates on this photo, with what was typed of its target.
     CalibrateOn(PathBuf),
@@ -91,6 +97,12 @@ impl From<Command> for Action {
 impl From<SessionAction> for Action {
     fn from(action: SessionAction) -> Self {
         Self::Session(action)
+    }
+}
+
+impl From<CameraAction> for Action {
+    fn from(action: CameraAction) -> Self {
+        SessionAction::Camera(action).into()
     }
 }
 

@@ -35,6 +35,8 @@ pub struct Services {
     pub actions: ActionSender,
     /// Where the app keeps files of its own.
     pub data_folder: PathBuf,
+    /// The user's own folder of documents.
+    pub documents: PathBuf,
 }
 
 /// The state that one panel owns and others show.
@@ -45,6 +47,7 @@ pub struct ViewState {
     pub shows_numbers: bool,
     pub shows_results: bool,
     pub shows_release: bool,
+    pub shows_camera: bool,
     pub magnification: f32,
     pub canvas_area: Rect,
     /// The pointer's place in the picture.
@@ -58,6 +61,13 @@ pub enum Devices {
     NotAsked,
     Asked,
     Known(Result<Vec<DeviceInfo>, String>),
+}
+
+impl ViewState {
+    /// Whether another view has taken the place of the current sample's picture.
+    pub fn hides_sample(self) -> bool {
+        self.shows_release || self.shows_camera
+    }
 }
 
 pub fn waker(ctx: &Context) -> Waker {

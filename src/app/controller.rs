@@ -49,6 +49,7 @@ impl Controller {
             analyser: Analyser::start(engine),
             wake: waker(ctx),
             actions: ActionSender(sender),
+            documents: dirs::document_dir().or_else(dirs::home_dir).unwrap_or_else(|| data_folder.clone()),
             data_folder,
         };
         Self {
@@ -106,6 +107,7 @@ impl Controller {
                 if matches!(&action, SessionAction::AddSamples(listed) if !listed.is_empty()) {
                     self.background.resume();
                     self.send(ViewAction::HideRelease);
+                    self.send(ViewAction::ShowCamera(false));
                 }
                 self.session.apply(action, &self.services);
             }
@@ -128,11 +130,16 @@ impl Controller {
             Action::Saved(..) => {}
             Action::Close(pending) => self.close(pending),
             // Results that came during the save can be had again, and must not bring the question back.
-            Action::CloseAfterSave(pending) if self.session.has_only_gained_results() => self.leave(pending),
+            Action::CloseAfterSave(pending)
+                if self.session.has_only_gained_results() && !self.session.is_measuring() =>
+            {
+                self.leave(pending)
+            }
             Action::CloseAfterSave(pending) => self.close(pending),
             Action::CancelClose => self.after_choosing = None,
             // Abandoned work stays for the next start if the user has begun other work meanwhile.
-            Action::Ask(_) if self.question.is_some() || self.session.has_unsaved_work() => {}
+            Action::Ask(_)
+                if self.question.is_some() || self.session.has_unsaved_work() || self.session.is_measuring() => {}
             Action::Ask(question) => self.question = Some(question),
 
             Action::Answer(reply) => self.answer(reply),
@@ -166,7 +173,9 @@ impl Controller {
             self.told_fallback = fallback;
         }
         let wants_to_close = self.services.egui.input(|input| input.viewport().close_requested());
-        if wants_to_close && !self.is_quitting && (self.session.has_unsaved_work() || self.background.is_exporting()) {
+        let is_at_work =
+            self.session.has_unsaved_work() || self.background.is_exporting() || self.session.is_measuring();
+        if wants_to_close && !self.is_quitting && is_at_work {
             self.services.egui.send_viewport_cmd(ViewportCommand::CancelClose);
             self.close(PendingClose::Quit);
         }
@@ -219,7 +228,10 @@ impl Controller {
     }
 
     fn close(&mut self, pending: PendingClose) {
-        if self.session.has_unsaved_work() {
+        if self.session.is_measuring() {
+            self.send(ViewAction::ShowCamera(true));
+            self.send(Notice::hint("A run from the camera is under way. Stop it first."));
+        } else if self.session.has_unsaved_work() {
             self.question = Some(Question::Unsaved(pending));
         } else {
             self.leave(pending);
@@ -264,6 +276,7 @@ impl Controller {
         if session.workspace.samples().is_empty() {
             self.send(ViewAction::HideRelease);
         }
+        self.send(ViewAction::ShowCamera(false));
         let recovery = std::mem::replace(&mut self.session, session).workspace.recovery;
         self.background.cancel_analyses(|_| true);
         self.background.resume();

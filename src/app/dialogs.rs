@@ -36,6 +36,8 @@ pub enum Purpose {
     Target,
     Logo,
     Trends,
+    Replay,
+    RunFolder,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +73,8 @@ impl Purpose {
             Self::Target => ("Choose the photo of the target", Wanted::Picture),
             Self::Logo => ("Choose the lab's logo", Wanted::Existing(&["png", "jpg", "jpeg", "PNG", "JPG"])),
             Self::Trends => ("Choose the folder of studies", Wanted::Folders),
+            Self::Replay => ("Choose a clip to replay as a camera", Wanted::Picture),
+            Self::RunFolder => ("Choose the folder for the camera's frames", Wanted::Folders),
             Self::Verify => ("Verify a study or a JSON result", Wanted::Existing(&[STUDY_EXTENSION, "json"])),
         }
     }

@@ -15,11 +15,11 @@ use super::exports::save_misses;
 use super::notices::Notice;
 use super::preferences::{self, Preferences};
 use super::release::TrendPanel;
-use super::session::SessionAction;
+use super::session::{CameraAction, SessionAction};
 use crate::detect::DETECTOR_ID;
 use crate::export::{MISSES_ENDING, read_logo};
 use crate::model::{Code, Problem};
-use crate::source::{self, Expansion, Kind, STUDY_EXTENSION};
+use crate::source::{self, CameraAddress, Expansion, Kind, STUDY_EXTENSION};
 use crate::store::{self, Edit, InputFault, RecipeEdit, RecipeFile, Recovery, SampleEdit, StudyFile};
 
 pub fn ask_for_path(cx: &PanelContext, purpose: Purpose) {
@@ -66,6 +66,8 @@ pub fn use_paths(cx: &PanelContext, purpose: Purpose, paths: Vec<PathBuf>) {
         Purpose::SaveMisses => save_misses(cx, path),
         Purpose::Watch => cx.send(SessionAction::Watch(path)),
         Purpose::Verify => cx.send(Order::Verify(path)),
+        Purpose::Replay => cx.send(CameraAction::Open(CameraAddress::Replay(path))),
+        Purpose::RunFolder => cx.change_preferences(|stored| stored.run_folder = Some(path)),
     }
 }
 

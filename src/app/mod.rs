@@ -5,6 +5,7 @@
 
 mod action;
 mod background;
+mod camera;
 mod canvas;
 mod closing;
 mod commands;

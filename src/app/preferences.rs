@@ -31,6 +31,8 @@ pub struct Preferences {
     /// The name that the audit trail records.
     pub user: String,
     pub letterhead: Letterhead,
+    /// Where the frames of a camera's runs go, if the user has chosen that.
+    pub run_folder: Option<PathBuf>,
 }
 
 impl Preferences {

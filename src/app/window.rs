@@ -3,6 +3,7 @@
 use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui};
 
 use super::action::{Action, ViewAction};
+use super::camera::{CameraParts, CameraView};
 use super::canvas::Canvas;
 use super::closing::show_question;
 use super::commands::Command;
@@ -37,6 +38,7 @@ struct Panels {
     settings: Settings,
     results: Results,
     release: ReleaseView,
+    camera: CameraView,
     reason_dialog: ReasonDialog,
     sample_list: SampleList,
     timeline: TimelineStrip,
@@ -61,13 +63,14 @@ impl App {
     }
 
     fn view(&self) -> ViewState {
-        let Panels { canvas, results, release, modal, path_dialog, export_dialog, .. } = &self.panels;
+        let Panels { canvas, results, release, camera, modal, path_dialog, export_dialog, .. } = &self.panels;
         ViewState {
             shows_outlines: canvas.shows_outlines,
             shows_left_out: canvas.shows_left_out,
             shows_numbers: canvas.shows_numbers,
             shows_results: results.is_open,
             shows_release: release.is_open,
+            shows_camera: camera.is_open && !release.is_open,
             magnification: canvas.view.magnification(),
             canvas_area: canvas.view.area(),
             pointer: canvas.pointer,
@@ -101,18 +104,25 @@ impl App {
 
     fn change_view(&mut self, action: ViewAction) {
         let cx = &self.controller.context(self.view());
-        let Panels { canvas, results, release, settings, .. } = &mut self.panels;
+        let Panels { canvas, results, release, camera, settings, .. } = &mut self.panels;
         match action {
             ViewAction::Notify(notice) => self.panels.notices.add(notice),
             ViewAction::WithdrawNotices(code) => self.panels.notices.withdraw(code),
             ViewAction::ShowSettings(tab) => {
                 settings.tab = tab;
+                camera.is_open = false;
                 release.is_open = false;
             }
             ViewAction::ShowRelease(tab) => {
                 release.tab = tab;
                 release.is_open = true;
             }
+            ViewAction::ShowCamera(shows) => {
+                camera.is_open = shows;
+                release.is_open &= !shows;
+            }
+            ViewAction::ShowCameras(cameras, has_searched) => camera.chooser.set(cameras, has_searched),
+            ViewAction::ShowFreeSpace(folder, bytes) => camera.runs.free_space = Some((folder, bytes)),
             ViewAction::HideRelease => release.is_open = false,
             ViewAction::ToggleRelease => release.is_open ^= true,
             ViewAction::ShowTrends(trends, folder) => release.trends.set(*trends, folder),
@@ -146,12 +156,12 @@ impl App {
     fn show_round_the_stage(&mut self, ui: &mut Ui) {
         // In a narrow window, a tool's options need the whole width.
         let is_narrow = ui.available_width() < NARROW;
-        if is_narrow && !self.panels.release.is_open {
+        if is_narrow && !self.view().hides_sample() {
             self.show_tool_strip(ui);
         }
         let samples = Panel::left("samples").frame(theme::side_panel(ui)).default_size(210.0).size_range(160.0..=420.0);
         samples.show(ui, |ui| self.show(|panels, cx| panels.sample_list.show(cx, ui)));
-        if self.panels.release.is_open {
+        if self.view().hides_sample() {
             return;
         }
         Panel::right("inspector").frame(theme::side_panel(ui)).resizable(false).exact_size(304.0).show(ui, |ui| {
@@ -226,23 +236,26 @@ impl eframe::App for App {
         Panel::top("menus").frame(theme::bar(ui)).show(ui, |ui| self.show(|_, cx| panels::top_bar(cx, ui)));
         let cx = self.context();
         let is_empty = cx.workspace.samples().is_empty();
-        if !is_empty || cx.session.watch.is_some() || cx.background.is_busy() {
+        if !is_empty || cx.session.watch.is_some() || cx.session.camera.is_some() || cx.background.is_busy() {
             Panel::bottom("status").frame(theme::bar(ui)).show(ui, |ui| self.show(|_, cx| panels::status_bar(cx, ui)));
         }
         if !is_empty {
             self.show_round_the_stage(ui);
         }
         let palette = theme::palette(ui);
-        let middle = CentralPanel::default().frame(Frame::NONE.fill(if is_empty || self.panels.release.is_open {
+        let middle = CentralPanel::default().frame(Frame::NONE.fill(if is_empty || self.view().hides_sample() {
             palette.panel
         } else {
             palette.canvas
         }));
         middle.show(ui, |ui| {
-            let area = ui.max_rect();
+            let mut area = ui.max_rect();
             self.show(|panels, cx| {
                 if panels.release.is_open {
                     panels.release.show(cx, ui);
+                } else if panels.camera.is_open {
+                    let Panels { camera, canvas, settings, release, .. } = panels;
+                    area = camera.show(cx, ui, CameraParts { canvas, settings, calibration: &mut release.calibration });
                 } else if is_empty {
                     panels.welcome.show(cx, ui);
                 } else {

@@ -6,6 +6,7 @@ use clap::error::ErrorKind;
 use clap::{Parser, Subcommand, ValueEnum};
 
 use super::calibrate::{BiasArgs, CalibrateArgs};
+use super::camera_settings::CameraArgs;
 use super::clip_settings::interval;
 use super::outputs::OutputArgs;
 use super::release_settings::{AuditArgs, SaveMethodArgs};
@@ -58,6 +59,8 @@ pub enum Command {
     Info(InfoArgs),
     /// List the engines and devices
     Devices,
+    /// List the cameras on USB, and search the network for others
+    Cameras(CamerasArgs),
     /// Time the detector on a picture
     Bench(BenchArgs),
     /// Print a shell's script for completing commands and flags
@@ -72,7 +75,7 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct DetectArgs {
     /// Pictures, videos, folders of them, trees of oils and replicates, or one study
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH", required_unless_present = "camera")]
     pub paths: Vec<PathBuf>,
     /// Keep watching these folders, and measure each picture once it is whole
     #[arg(long)]
@@ -87,6 +90,8 @@ pub struct DetectArgs {
     #[command(flatten)]
     pub engine: EngineArgs,
     #[command(flatten)]
+    pub camera: CameraArgs,
+    #[command(flatten)]
     pub method: SaveMethodArgs,
     #[command(flatten)]
     pub audit: AuditArgs,
@@ -96,6 +101,16 @@ pub struct DetectArgs {
     /// Fit the rims of these circles (x, y, radius; no header) in place of the network's
     #[arg(long, value_name = "FILE", help_heading = "Engine")]
     pub circles: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct CamerasArgs {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Leave the network alone
+    #[arg(long)]
+    pub usb_only: bool,
 }
 
 #[derive(clap::Args)]

@@ -22,10 +22,10 @@ pub struct ClipArgs {
     every: Option<NonZeroUsize>,
     /// The camera's frames a second, in place of the file's own times
     #[arg(long, value_name = "RATE", value_parser = positive, group = "clock")]
-    capture_rate: Option<f64>,
+    pub capture_rate: Option<f64>,
     /// The time from one frame to the next, such as 30s or 2min
     #[arg(long, value_name = "TIME", value_parser = interval, group = "clock")]
-    interval: Option<f64>,
+    pub interval: Option<f64>,
     /// Time a folder's stills by their files' dates
     #[arg(long, group = "clock")]
     file_times: bool,

@@ -1,8 +1,10 @@
 //! `bubblescope detect`: the window's analysis, with no display.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::{DetectArgs, wrong_call};
+use super::camera;
 use super::inputs::{Gathered, gather};
 use super::messages::Messages;
 use super::run_output::RunOutput;
@@ -13,7 +15,7 @@ use crate::model::{Problem, counted};
 use crate::pipeline::{self, Analyser, Batch, Event, Stop};
 use crate::report::RunTotal;
 use crate::source;
-use crate::source::{Expansion, Listed};
+use crate::source::{CameraAddress, Expansion, Listed};
 use crate::store::{self, Sample, Study, WorkingStore};
 use crate::workflow::{ExportEvent, ExportRun, Output, Plan};
 
@@ -27,6 +29,7 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
         .chain(&release.calibration)
         .chain(&args.method.save_method)
         .chain(&args.outputs.logo)
+        .chain(args.camera.camera.as_ref().and_then(CameraAddress::file))
         .cloned()
         .collect();
     let (plan, engine) = (
@@ -34,11 +37,16 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
         args.engine.choice(),
     );
     let circles = args.circles.as_deref().map(pipeline::read_circles).transpose()?;
+    let paths =
+        if args.camera.camera.is_some() { vec![camera::recording_path(args, &plan)?] } else { args.paths.clone() };
     let Gathered { before, study: mut stored } =
-        gather(if args.watch { &[] } else { &args.paths }, &args.settings, messages)?;
+        gather(if args.watch { &[] } else { &paths }, &args.settings, messages)?;
+    if let Some(address) = &args.camera.camera {
+        camera::apply(args, address, &mut stored);
+    }
     check_call(args, &plan, &stored);
     check_overwriting(args, &plan, &stored)?;
-    settle_method(args, &before, &mut stored)?;
+    settle_method(args, &paths[0], &before, &mut stored)?;
     if !args.watch && (plan.place(Output::Study).is_some() || stored.is_release()) {
         stored.record(&before, "A run on the command line", &args.audit.user, &args.audit.reason);
     }
@@ -52,13 +60,24 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
 
     let (analyser, mut export_run) = (Analyser::open(engine)?, ExportRun::open(&plan, &stored)?);
     export_run.failures = messages.failed_inputs().to_vec();
-    let resumable = if is_unusual || args.watch { None } else { plan.resumable_store() };
-    let store = resumable.or_else(|| plan.needs_frames().then(WorkingStore::temporary).flatten());
+    let resumable =
+        if is_unusual || args.watch || args.camera.camera.is_some() { None } else { plan.resumable_store() };
+    let store = resumable
+        .or_else(|| (plan.needs_frames() || args.camera.camera.is_some()).then(WorkingStore::temporary).flatten());
     let total = (!plan.uses_stdout()).then(RunTotal::default);
     let output = RunOutput::new(messages, total, &study);
-    let mut run = Run { analyser, export_run, store, circles, rig_samples: Vec::new(), output };
+    let mut run =
+        Run { analyser, export_run, store, circles, rig_samples: Vec::new(), are_files_checked: false, output };
     if args.watch {
         watch(&mut run, args, &study)?;
+    } else if let Some(address) = &args.camera.camera {
+        let mut sample = camera::take(args, address, &study, (&run.analyser, run.store.clone()), run.output.messages)?;
+        if is_unusual {
+            sample.start_afresh(None);
+        }
+        run.are_files_checked = true;
+        run.output.precision = args.camera.plan(None).precision;
+        run.resume_and_measure(study.with_samples([Arc::new(sample)]))?;
     } else {
         run.resume_and_measure(study)?;
     }
@@ -67,11 +86,11 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
 }
 
 /// Saves the method if that was asked for, and gives each deviation from it its reason.
-fn settle_method(args: &DetectArgs, before: &Study, study: &mut Study) -> Result<(), Problem> {
+fn settle_method(args: &DetectArgs, first_input: &Path, before: &Study, study: &mut Study) -> Result<(), Problem> {
     let samples = study.samples.clone();
     if args.watch {
         // A stand-in shows what the flags will make of the pictures that are yet to come.
-        study.add_samples(&[Listed::new(args.paths[0].join("each arrival"), 0)]);
+        study.add_samples(&[Listed::new(first_input.join("each arrival"), 0)]);
         args.settings.apply_to_samples(study, &args.paths);
     }
     if args.method.save_method.is_some() && before.is_locked() && args.audit.reason.trim().is_empty() {
@@ -79,7 +98,7 @@ fn settle_method(args: &DetectArgs, before: &Study, study: &mut Study) -> Result
     }
     args.method.apply(study, &args.audit.user)?;
     let method_file = args.settings.release.method.as_ref().or(args.settings.recipe.as_ref());
-    args.audit.explain(before, study, method_file.unwrap_or(&args.paths[0]))?;
+    args.audit.explain(before, study, method_file.map_or(first_input, PathBuf::as_path))?;
     if args.watch {
         study.samples = samples;
     }
@@ -133,6 +152,7 @@ pub(super) struct Run<'a> {
     circles: Option<Arc<[Proposal]>>,
     /// A measured still for each of the latest rigs, which later arrivals in a watched folder may share.
     rig_samples: Vec<Arc<Sample>>,
+    are_files_checked: bool,
     pub output: RunOutput<'a>,
 }
 
@@ -140,8 +160,13 @@ impl Run<'_> {
     pub fn measure(&mut self, study: &Study) -> Result<(), Stop> {
         self.output.messages.start_progress(study.samples.len());
         let others = self.rig_samples.clone();
-        let batch =
-            Batch { circles: self.circles.clone(), others: &others, store: self.store.as_ref(), ..Batch::new(study) };
+        let batch = Batch {
+            circles: self.circles.clone(),
+            others: &others,
+            are_files_checked: self.are_files_checked,
+            store: self.store.as_ref(),
+            ..Batch::new(study)
+        };
         self.export_run.run(batch, &self.analyser, &mut |event| {
             if let ExportEvent::Event(sample, Event::Opened(_)) = event {
                 remember_rig(&mut self.rig_samples, sample);

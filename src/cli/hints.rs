@@ -19,6 +19,8 @@ fn flags(code: Code) -> Option<&'static str> {
         Code::SavedElsewhere => "--save-study",
         Code::WouldLoseWork => "--overwrite",
         Code::EngineFailed => "--engine cpu",
+        Code::NoCamera => "bubblescope cameras",
+        Code::MotionBlur => "--exposure",
         Code::NoSuchDevice => "bubblescope devices",
         _ => return None,
     })

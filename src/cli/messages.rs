@@ -54,6 +54,11 @@ impl Messages {
         }
     }
 
+    /// Starts a line of progress for work with no known end, which shows only on a terminal.
+    pub fn start_spinner(&mut self) {
+        self.progress = ProgressBar::new_spinner();
+    }
+
     pub fn progress(&self) -> &ProgressBar {
         &self.progress
     }

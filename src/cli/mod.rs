@@ -3,6 +3,8 @@
 mod args;
 mod bench;
 mod calibrate;
+mod camera;
+mod camera_settings;
 mod clip_settings;
 mod console;
 mod detect;
@@ -65,6 +67,7 @@ pub fn run() -> Next {
         Command::Teach(args) => teach::run(&args),
         Command::Completions { shell } => reference::print_completions(shell),
         Command::ManPages { folder } => reference::write_man_pages(&folder),
+        Command::Cameras(args) => camera::list(&args, &mut messages),
         Command::Devices => devices::run(),
         Command::Bench(args) => bench::run(&args, &mut messages),
     };

@@ -137,6 +137,13 @@ fn details(result: &SampleResult) -> String {
     };
     let timing =
         report::timing(first_frame.sample.clip.clock, &first_frame.info.timeline).map(|timing| format!("\n{timing}"));
+    let capture = first_frame.sample.capture().map(|capture| {
+        format!(
+            "\n{}\n{}",
+            printable(&capture.describe_camera()),
+            capture.describe_frames(first_frame.info.timeline.frames)
+        )
+    });
     let release = result.release.as_ref().map(|release| group(("Air release", report::release_lines(release))));
     let tracks = result
         .tracking
@@ -146,7 +153,7 @@ fn details(result: &SampleResult) -> String {
         .iter()
         .map(|(title, text)| format!("\n  {title:<20}{}", printable(text)))
         .collect();
-    [timing, result.summary.as_ref().map(statistics), Some(format!("\nRig{rig}")), release, tracks]
+    [capture, timing, result.summary.as_ref().map(statistics), Some(format!("\nRig{rig}")), release, tracks]
         .into_iter()
         .flatten()
         .collect()

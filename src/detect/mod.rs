@@ -42,7 +42,7 @@ pub use optics::learn_optics;
 pub use proposal::Proposal;
 pub use shadow::ShadowModel;
 pub use snap::{describe, snap};
-pub use survey::{field_of_view, find_defect, is_dark_field, is_in_field, outlined_field};
+pub use survey::{field_of_view, find_defect, focus_score, is_dark_field, is_in_field, motion_blur, outlined_field};
 pub use target::fit_target;
 
 /// Names the detector: the start of the built-in model's SHA-256, and the version of all that follows the network.

@@ -12,8 +12,8 @@ use super::json_oils::{OilRecord, ReleaseRecord};
 use crate::detect::DETECTOR_ID;
 use crate::measure::{Flux, LimitResult, PassFail, Release, Summary};
 use crate::model::{
-    BubbleShape, ChosenChannel, ClipSettings, CorrectionKind, Cover, Date, Details, Method, Patch, Problem, Recipe,
-    Scale,
+    BubbleShape, Capture, ChosenChannel, ClipSettings, CorrectionKind, Cover, Date, Details, Method, Patch, Problem,
+    Recipe, Scale,
 };
 use crate::pipeline::{SampleResult, Tracking};
 use crate::report::{
@@ -95,6 +95,7 @@ struct Sample<'a> {
     background: Option<Cow<'a, str>>,
     background_sha256: &'a Option<String>,
     clip: Option<ClipFacts<'a>>,
+    camera: Option<CameraFacts<'a>>,
     detector: &'a str,
     engine: &'a str,
     /// The index of the sample's rig in `rigs`.
@@ -119,6 +120,14 @@ struct ClipFacts<'a> {
     frames_per_second: Option<f64>,
     timed_by: Option<&'a str>,
     settings: &'a ClipSettings,
+}
+
+#[derive(Serialize)]
+struct CameraFacts<'a> {
+    #[serde(flatten)]
+    capture: &'a Capture,
+    /// Each frame's number among all that the camera took.
+    camera_frames: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -175,6 +184,10 @@ impl<'a> Sample<'a> {
                 frames_per_second: sample.clip.clock.rate(&info.timeline),
                 timed_by: sample.clip.clock.origin(&info.timeline),
                 settings: &sample.clip,
+            }),
+            camera: sample.capture().map(|capture| CameraFacts {
+                capture,
+                camera_frames: (0..info.timeline.frames).map(|frame| info.timeline.exposure(frame)).collect(),
             }),
             detector: &info.detector,
             engine: &first_frame.detected.engine,

@@ -51,5 +51,5 @@ pub use select::{Selection, Verdict};
 pub use statistics::{Per, Summary};
 pub use tally::{Part, ScaleQuality, Sums, Tally};
 pub use teach::{Case, Declined, MIN_CORRECTIONS, learn};
-pub use track::{Flux, Link, Liquid, Sighting, Track, Tracker};
+pub use track::{BREAK_STEPS, Flux, Link, Liquid, Sighting, Track, Tracker};
 pub use validate::{Agreement, Entry, Matching};

@@ -142,7 +142,7 @@ fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error>
     POSITIVE.contains(&value).then_some(value).ok_or_else(refuse)
 }
 
-fn optional_positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+pub(super) fn optional_positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     #[derive(Deserialize)]
     struct Checked(#[serde(deserialize_with = "positive")] f64);
     Ok(Option::<Checked>::deserialize(deserializer)?.map(|checked| checked.0))

@@ -45,6 +45,15 @@ pub enum Code {
     RepeatedFrame,
     UnreadableFrames,
 
+    // Cameras.
+    NoCamera,
+    CameraInUse,
+    CameraLost,
+    CameraRefused,
+    FramesLost,
+    FramesNotKept,
+    MotionBlur,
+
     // Stored results.
     InputMissing,
     InputChanged,

@@ -28,13 +28,7 @@ pub struct Frame {
 impl Frame {
     /// Creates a frame, or returns `None` unless `pixels` holds one or three samples for each pixel.
     pub fn new(width: usize, height: usize, mut pixels: Pixels) -> Option<Self> {
-        let area = width.checked_mul(height).filter(|&area| area as u64 <= MAX_PIXELS)?;
-        let count = match &pixels {
-            Pixels::U8(samples) => samples.len(),
-            Pixels::U16(samples) => samples.len(),
-            Pixels::F32(samples) => samples.len(),
-        };
-        let channels = [1, 3].into_iter().find(|n| area > 0 && n * area == count)?;
+        let channels = channels_of([width, height], &pixels)?;
         let (black, white) = match &mut pixels {
             Pixels::U8(samples) => {
                 hot_pixels::mend(samples, width, channels);
@@ -51,6 +45,15 @@ impl Frame {
             }
         };
         Some(Self { width, height, channels, pixels, black, white })
+    }
+
+    /// Restores a frame from its own pixels and range, which are not mended a second time.
+    pub fn restored([width, height]: [usize; 2], pixels: Pixels, [black, white]: [f32; 2]) -> Option<Self> {
+        let channels = channels_of([width, height], &pixels)?;
+        let is_usable = |sample: &f32| sample.abs() <= LARGEST;
+        let has_holes = matches!(&pixels, Pixels::F32(samples) if !samples.iter().all(is_usable));
+        let has_range = is_usable(&black) && is_usable(&white) && white - black >= 1.0 / LARGEST;
+        (has_range && !has_holes).then_some(Self { width, height, channels, pixels, black, white })
     }
 
     /// Sets white to 65535, for 16-bit samples that are known to use the whole range, however dark they are.
@@ -209,6 +212,17 @@ impl Frame {
         let first = (y * self.width + x) * self.channels;
         (first..first + self.channels).map(|index| self.sample(index)).collect()
     }
+}
+
+/// Returns 1 or 3, or `None` unless there are that many samples for each pixel of an allowed size.
+fn channels_of([width, height]: [usize; 2], pixels: &Pixels) -> Option<usize> {
+    let area = width.checked_mul(height).filter(|&area| (1..=MAX_PIXELS).contains(&(area as u64)))?;
+    let count = match pixels {
+        Pixels::U8(samples) => samples.len(),
+        Pixels::U16(samples) => samples.len(),
+        Pixels::F32(samples) => samples.len(),
+    };
+    [1, 3].into_iter().find(|channels| channels * area == count)
 }
 
 /// Guesses the sensor's white level, since cameras store 10, 12 or 14 bits in 16 without saying so.

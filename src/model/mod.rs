@@ -2,6 +2,7 @@
 
 mod bubble;
 mod calibration;
+mod camera;
 mod channel;
 mod clip;
 mod code;
@@ -35,6 +36,7 @@ mod units;
 
 pub use bubble::{Artefact, Bubble, Kind, PROFILE_LEN, Sizing};
 pub use calibration::{BiasCheck, Calibration, Distortion, TargetKind};
+pub use camera::{CameraSettings, Capture};
 pub use channel::{Channel, ChosenChannel, Colour};
 pub use clip::{ClipSettings, Clock, Level, POSITIVE};
 pub use code::Code;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
-    BiasCheck, BubbleShape, Calibration, Channel, Criterion, Length, Level, Quantity, Rescorer, Thresholds, UmPerPx,
-    Unit, scale,
+    BiasCheck, BubbleShape, Calibration, CameraSettings, Channel, Criterion, Length, Level, Quantity, Rescorer,
+    Thresholds, UmPerPx, Unit, scale,
 };
 
 /// The largest numerical aperture of a lens in air.
@@ -47,6 +47,8 @@ pub struct Recipe {
     pub replicates: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub photos: Option<u16>,
+    #[serde(skip_serializing_if = "CameraSettings::is_empty")]
+    pub camera: CameraSettings,
     pub thresholds: Thresholds,
     pub display: DisplaySettings,
     /// It gives the scale of each picture of its size that has none of its own, even where the file has one.

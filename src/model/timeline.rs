@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Capture;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Timeline {
@@ -16,10 +18,15 @@ pub struct Timeline {
     pub stills: Vec<String>,
     /// Each frame that follows dropped ones, and how many were dropped up to there.
     pub gaps: Vec<[usize; 2]>,
+    /// How the frames were taken, if they are those of a run from a camera.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capture: Option<Capture>,
 }
 
 /// A step this many times as long as the usual one has a dropped frame in it.
 const MIN_GAP: f64 = 1.6;
+/// In a run from a camera, a step this many times as long as the usual one is a break.
+const MIN_BREAK: f64 = 5.0;
 
 impl Timeline {
     pub fn stamped(frames: usize, stamps: Vec<f64>, origin: &str) -> Self {
@@ -51,6 +58,23 @@ impl Timeline {
     pub fn exposure(&self, frame: usize) -> usize {
         let passed = self.gaps.partition_point(|&[after, _]| after <= frame);
         frame.saturating_add(self.gaps[..passed].last().map_or(0, |&[_, dropped]| dropped))
+    }
+
+    /// Returns each frame of a run that follows a break, in which bubbles may have come and gone unseen.
+    pub fn breaks(&self) -> Vec<usize> {
+        let Some(capture) = self.capture.as_ref().filter(|_| self.frames > 1) else { return Vec::new() };
+        let time = |frame: usize| self.times.get(frame).copied().unwrap_or(self.exposure(frame) as f64);
+        let step = |frame: usize| time(frame) - time(frame - 1);
+        let mut steps: Vec<_> = (1..self.frames).map(step).collect();
+        let usual = *steps.select_nth_unstable_by((self.frames - 2) / 2, f64::total_cmp).1;
+        let follows_break =
+            |frame: &usize| step(*frame) > MIN_BREAK * usual || capture.interruptions.binary_search(frame).is_ok();
+        (1..self.frames).filter(follows_break).collect()
+    }
+
+    /// Whether the frame's picture can be read. A run may have kept only its first.
+    pub fn has_picture(&self, frame: usize) -> bool {
+        frame == 0 || self.capture.as_ref().is_none_or(|capture| capture.keeps_frames)
     }
 
     pub fn at_rate(frames: usize, rate: f64, origin: &str) -> Self {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::sample_result::FrameStats;
 use super::{FrameAnalysis, SampleResult, Tracking};
 use crate::measure::{
-    DepthCheck, Evidence, Flux, Link, Release, Repeats, Sighted, Sighting, Summary, Sums, Tally, Track, Tracker,
-    Verdict, is_sure,
+    BREAK_STEPS, DepthCheck, Evidence, Flux, Link, Release, Repeats, Sighted, Sighting, Summary, Sums, Tally, Track,
+    Tracker, Verdict, is_sure,
 };
 use crate::model::{Code, Defect, Problem, Recipe, counted, grouped};
 use crate::store::{FrameDetections, FrameResult, Sample};
@@ -41,6 +41,8 @@ pub struct SampleAccumulator {
     tracker: Option<Tracker<FrameAnalysis>>,
     /// The number of counted sightings that belong to a track.
     followed: usize,
+    /// The frames that follow a break in a run from a camera. No track crosses one.
+    breaks: Vec<usize>,
 }
 
 impl SampleAccumulator {
@@ -62,6 +64,16 @@ impl SampleAccumulator {
             depth: DepthCheck::default(),
             tracker: (sample.clip.is_tracked && sample.is_clip()).then(|| Tracker::new(sample.clip.flux_line)),
             followed: 0,
+            breaks: sample.info.as_ref().map(|info| info.timeline.breaks()).unwrap_or_default(),
+        }
+    }
+
+    /// Goes on with a sample whose timeline has grown, or whose time zero has moved. It must not be tracked.
+    pub(super) fn grow(&mut self, sample: &Arc<Sample>) {
+        self.sample = sample.clone();
+        if let Some((first_frame, info)) = self.first_frame.as_mut().zip(sample.info.clone()) {
+            first_frame.sample = sample.clone();
+            first_frame.info = info;
         }
     }
 
@@ -105,7 +117,8 @@ impl SampleAccumulator {
         let mut done = Vec::new();
         for Sighted { frame, repeats, time } in sighted {
             let place = self.sample.info.as_ref().and_then(|info| self.sample.clip.place_of(&info.timeline, frame.0));
-            let step = place.unwrap_or(0) - self.repeated.len();
+            let breaks = self.breaks.partition_point(|&after| after <= frame.0);
+            let step = place.unwrap_or(0) - self.repeated.len() + breaks * BREAK_STEPS;
             // The user may have corrected any of the frames that show this moment.
             let mut alike: Vec<_> = [frame].into_iter().chain(repeats).collect();
             let corrected = alike.iter().position(|(frame, _)| !self.sample.corrections.in_frame(*frame).is_empty());
@@ -271,10 +284,23 @@ impl SampleAccumulator {
         }
     }
 
+    /// Returns the time from the first frame to the last, less the breaks.
+    fn seconds_watched(&self) -> Option<f64> {
+        let mut seconds = self.frame_stats.last()?.time? - self.frame_stats.first()?.time?;
+        for [before, after] in self.frame_stats.array_windows() {
+            let [earlier, later] =
+                [before, after].map(|stats| self.breaks.partition_point(|&frame| frame <= stats.frame));
+            if later > earlier {
+                seconds -= after.time? - before.time?;
+            }
+        }
+        Some(seconds)
+    }
+
     fn tracking(&self, first_frame: &FrameAnalysis, tracks: Vec<Track>) -> Tracking {
         let (frames, area) = (self.frame_stats.len(), first_frame.area.square_pixels());
         let scale_of_flux = first_frame.um_per_px().filter(|_| self.shows_gas());
-        let seconds = self.frame_stats.last().and_then(|last| Some(last.time? - first_frame.time()?));
+        let seconds = self.seconds_watched();
         let sightings: usize = self.frame_stats.iter().map(|stats| stats.sums.count).sum();
         let followed = if sightings > 0 { self.followed as f64 / sightings as f64 } else { 1.0 };
         // Bubbles that were not followed cross the line uncounted, so a rate would be too low.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::learning::pictures_wanted;
 use super::measured::{Error, Measured, Picture};
 use super::service::{DetectionService, EngineStatus, MAX_IN_FLIGHT, PendingDetection, Priority};
 use super::task::TaskContext;
@@ -75,7 +76,7 @@ impl Analyser {
     ) -> Result<Measured, Error> {
         let (name, frames) = (Path::new(IN_MEMORY), pictures.into_iter().map(|picture| picture.0));
         let preprocessing = self.sample(name).preprocessing(&self.recipe);
-        let mut opened = Loader::default().open_frames(name, frames, &preprocessing).map_err(Error)?;
+        let mut opened = Loader::default().open_frames(name, frames, pictures_wanted, &preprocessing).map_err(Error)?;
         self.measure_source(name, Some(&mut opened)).map_err(Error)
     }
 

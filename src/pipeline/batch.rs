@@ -20,6 +20,8 @@ pub struct Batch<'a> {
     pub given_rigs: HashMap<SampleId, Arc<Rig>>,
     /// The source of the study's only sample, if it is open already and was held against any stored result.
     pub open: Option<&'a mut OpenSample>,
+    /// Whether the files were just written with their results, so that hashing them again would show nothing.
+    pub are_files_checked: bool,
     pub pictures: Pictures,
     /// The store to which each result is written as it comes.
     pub store: Option<&'a WorkingStore>,
@@ -67,6 +69,7 @@ impl<'a> Batch<'a> {
             others: &[],
             given_rigs: HashMap::new(),
             open: None,
+            are_files_checked: false,
             pictures: Pictures::None,
             store: None,
             keeps_frames: true,

@@ -7,14 +7,16 @@ use super::loader::{LoadedFrame, OpenSample};
 use super::{Analyser, Loader};
 use crate::detect::{self, Job, ShadowModel};
 use crate::measure;
-use crate::model::{Boundary, Bubble, Frame, Problem, Rig, RigPicture, Sizing, path_from_text, path_to_text, polygon};
+use crate::model::{
+    Boundary, Bubble, Frame, Problem, Rig, RigPicture, Sizing, Timeline, path_from_text, path_to_text, polygon,
+};
 use crate::store::{FrameDetections, SourceInfo};
 
 /// The pictures are all in memory at once, so their number is bounded, and their size.
 const MAX_PICTURES: usize = 12;
-const MAX_BYTES: usize = 300 << 20;
+pub(super) const MAX_BYTES: usize = 300 << 20;
 /// A rig that has shown fewer bubbles is learned again for later pictures.
-const MIN_BUBBLES: usize = 50;
+pub(super) const MIN_BUBBLES: usize = 50;
 /// The number of a clip's frames whose next frame is read too, to see which way long bubbles move.
 const MOTION_PAIRS: usize = 6;
 
@@ -65,13 +67,14 @@ pub(super) struct Learned {
     pub results: Vec<FrameDetections>,
 }
 
-/// Learns a rig from frames that are spread over the whole clip, so that the analysed range changes nothing.
-pub(super) fn learn_from_clip(clip: &mut OpenSample, analyser: &Analyser) -> Result<Learned, Problem> {
-    let frames = clip.info.timeline.frames;
+/// Learns a rig from pictures that are spread over the clip's first `frames`.
+///
+/// For a file those are all, so that the analysed range changes nothing. A run from a camera cannot wait for its end.
+pub(super) fn learn_from_clip(clip: &mut OpenSample, frames: usize, analyser: &Analyser) -> Result<Learned, Problem> {
     let count = pictures_wanted(&clip.first_job().frame).min(frames);
     let spread = (0..count).map(|picture| picture * (frames - 1) / (count - 1).max(1));
     let pictures = spread.filter_map(|frame| LearningPicture::read(clip, frame).ok()).collect();
-    learn(pictures, Some(clip), analyser)
+    learn(pictures, Some((clip, frames)), analyser)
 }
 
 /// Learns a stored rig again, from the very files that it names. Returns `None` if one of them is gone or has changed.
@@ -81,8 +84,11 @@ pub fn learn_again(
     loader: &mut Loader,
     analyser: &Analyser,
 ) -> Result<Option<Rig>, Problem> {
-    if info.rig.learned_from.iter().any(|picture| picture.frame > 0) {
-        return Ok(Some(learn_from_clip(&mut loader.open(path, &info.preprocessing, None)?, analyser)?.rig));
+    if let Some(last) = info.rig.learned_from.last().filter(|picture| picture.frame > 0) {
+        let mut clip = loader.open(path, &info.preprocessing, None)?;
+        let Timeline { frames, capture, .. } = &clip.info.timeline;
+        let frames = if capture.is_some() { last.frame.saturating_add(1).min(*frames) } else { *frames };
+        return Ok(Some(learn_from_clip(&mut clip, frames, analyser)?.rig));
     }
     let mut pictures = Vec::new();
     for source in &info.rig.learned_from {
@@ -103,10 +109,10 @@ pub fn learn_again(
     Ok(Some(learn(pictures, None, analyser)?.rig))
 }
 
-/// Learns a rig from the pictures. They are in the order of time, and are frames of `clip` if there is one.
+/// Learns a rig from the pictures. They are in the order of time, and are among the first frames of `clip` if there is one.
 pub(super) fn learn(
     mut pictures: Vec<LearningPicture>,
-    clip: Option<&mut OpenSample>,
+    clip: Option<(&mut OpenSample, usize)>,
     analyser: &Analyser,
 ) -> Result<Learned, Problem> {
     let jobs: Vec<_> = pictures.iter().map(|picture| picture.loaded.job.clone()).collect();
@@ -146,8 +152,8 @@ pub(super) fn learn(
     let (sharp_blur, depth_seen) = measure::learn_depth(&in_oil, first.frame.size(), sizing);
     let followers;
     let steps: Vec<[&[Bubble]; 2]> = match clip {
-        Some(clip) if clip.info.timeline.frames > pictures.len() && measure::is_elongated(&in_oil) => {
-            let (before, next) = next_frames(clip, &pictures, &in_oil);
+        Some((clip, frames)) if frames > pictures.len() && measure::is_elongated(&in_oil) => {
+            let (before, next) = next_frames(clip, frames, &pictures, &in_oil);
             followers = analyser
                 .detect_all(next.into_iter().map(|job| Job { shadow_model: shadow_model.clone(), ..job }).collect())?;
             before.into_iter().zip(&followers).map(|(before, after)| [before, &after.bubbles[..]]).collect()
@@ -197,13 +203,16 @@ fn is_dark_field(pictures: &[LearningPicture], results: &[FrameDetections]) -> b
 /// Returns the bubbles of some of the pictures, and the frame that follows each.
 fn next_frames<'a>(
     clip: &mut OpenSample,
+    frames: usize,
     pictures: &[LearningPicture],
     bubbles: &'a [Vec<Bubble>],
 ) -> (Vec<&'a [Bubble]>, Vec<Job>) {
     let (mut before, mut next) = (Vec::new(), Vec::new());
     for (picture, bubbles) in pictures.iter().zip(bubbles).filter(|(_, bubbles)| !bubbles.is_empty()).take(MOTION_PAIRS)
     {
-        if let Ok(loaded) = clip.load(picture.source.frame + 1) {
+        if picture.source.frame + 1 < frames
+            && let Ok(loaded) = clip.load(picture.source.frame + 1)
+        {
             before.push(&bubbles[..]);
             next.push(loaded.job);
         }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::channels::{ChannelChooser, colour_of};
-use super::learning;
 use crate::detect::{DETECTOR_ID, FlatField, Job, ShadowModel, field_of_view, find_defect};
 use crate::model::{Code, Colour, Defect, Frame, Problem, Rig};
 use crate::source::{self, FrameStream};
@@ -118,14 +117,15 @@ impl Loader {
         self.prepare(path, stream, (sha256, written), preprocessing, checked)
     }
 
-    /// Opens frames that come from no file, and so have no hash.
+    /// Opens frames that come from no file, and so have no hash. The first `look_ahead` of them can be read in any order.
     pub(super) fn open_frames(
         &mut self,
         name: &Path,
         frames: impl Iterator<Item = Frame> + Send + 'static,
+        look_ahead: fn(&Frame) -> usize,
         preprocessing: &Preprocessing,
     ) -> Result<OpenSample, Problem> {
-        let stream = FrameStream::from_frames(name, frames, learning::pictures_wanted)?;
+        let stream = FrameStream::from_frames(name, frames, look_ahead)?;
         self.prepare(name, stream, (String::new(), last_written(name)), preprocessing, None)
     }
 

@@ -73,7 +73,7 @@ impl<'a> Reading<'a> {
         // Two detectors' frames are never mixed.
         let stored = sample.current_result(recipe).filter(|info| is_complete || info.detector == DETECTOR_ID).cloned();
         if let Some(info) = stored.as_ref().filter(|_| open.is_none()) {
-            let fault = InputFault::find(&sample.path, info);
+            let fault = if self.batch.are_files_checked { None } else { InputFault::find(&sample.path, info) };
             if is_complete && (fault.is_some() || !self.batch.needs_pictures(&sample)) {
                 self.send(Read::Opened(Box::new(sample.clone()), fault))?;
                 return self.send_stored_frames(&sample, info);
@@ -124,7 +124,7 @@ impl<'a> Reading<'a> {
             }
 
             match sample.frames.get(frame) {
-                Some(stored) if !self.batch.needs_pictures(sample) => {
+                Some(stored) if !self.batch.needs_pictures(sample) || !opened.info.timeline.has_picture(frame) => {
                     unreadable = 0;
                     self.send(known(frame, stored, None))?;
                 }

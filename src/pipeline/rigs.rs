@@ -97,7 +97,7 @@ impl Rigs {
         let series = Series::new(&opened.path, opened.info.preprocessing.clone());
         let mut folder = self.folders.remove(&series).unwrap_or_default();
         let rig = if opened.info.is_clip() {
-            learning::learn_from_clip(opened, analyser).map(|learned| self.keep(learned))
+            learning::learn_from_clip(opened, opened.info.timeline.frames, analyser).map(|learned| self.keep(learned))
         } else {
             self.rig_of_still(opened, &mut folder, loader, analyser)
         };

@@ -16,6 +16,7 @@ pub const MAX_IN_FLIGHT: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     OnScreen,
+    Live,
     Batch,
 }
 

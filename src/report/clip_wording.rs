@@ -17,7 +17,13 @@ pub fn timing(clock: Clock, timeline: &Timeline) -> Option<String> {
         format!("{} frames a second", significant(rate, 4).parse().unwrap_or(rate))
     };
     let dropped = timeline.exposure(timeline.frames - 1) - (timeline.frames - 1);
-    let gaps = if dropped > 0 { format!(", with {} dropped", counted(dropped, "frame")) } else { String::new() };
+    let gaps = if timeline.capture.is_some() {
+        format!(", with {} taken", counted(timeline.frames, "frame"))
+    } else if dropped > 0 {
+        format!(", with {} dropped", counted(dropped, "frame"))
+    } else {
+        String::new()
+    };
     Some(format!("{pace}, by {origin}{gaps}"))
 }
 
@@ -123,5 +129,9 @@ pub fn playback_rate(frames_per_second: Option<f64>) -> f64 {
 /// Describes the timing if only the file gives it. Slow motion would make every speed and half-life wrong.
 pub fn unconfirmed_timing(sample: &Sample) -> Option<String> {
     let timeline = &sample.info.as_ref()?.timeline;
-    timing(Clock::Own, timeline).filter(|_| sample.clip.clock == Clock::Own && timeline.stills.is_empty())
+    timing(Clock::Own, timeline).filter(|_| {
+        sample.clip.clock == Clock::Own
+            && timeline.stills.is_empty()
+            && timeline.capture.as_ref().is_none_or(|capture| capture.settings.is_empty())
+    })
 }

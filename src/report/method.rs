@@ -2,7 +2,7 @@
 
 use crate::detect::DETECTOR_ID;
 use crate::measure::{Estimate, LimitResult, PassFail, SampleVerdict};
-use crate::model::{Boundary, Calibration, Recipe, Scale, Statistic, counted, significant};
+use crate::model::{Boundary, Calibration, Capture, Recipe, Scale, Statistic, counted, significant};
 use crate::pipeline::SampleResult;
 use crate::store::{Sample, Study};
 
@@ -78,6 +78,7 @@ pub fn recipe_facts(recipe: &Recipe) -> Vec<Fact> {
     let facts = [
         ("Software", Some(format!("Bubblescope {}", env!("CARGO_PKG_VERSION")))),
         ("Detector", Some(DETECTOR_ID.to_owned())),
+        ("Camera settings", recipe.camera.describe()),
         ("Channel", Some(recipe.channel.to_string())),
         ("Edge rule", Some(recipe.edge_rule.name().to_owned())),
         ("Least score", Some(thresholds.min_score.to_string())),
@@ -155,6 +156,17 @@ pub fn sample_facts(result: &SampleResult) -> Vec<Fact> {
         (
             "Blank photo",
             blank.map(|(path, hash)| format!("{}, SHA-256 {hash}", path.file_name().unwrap_or_default().display())),
+        ),
+        ("Camera", sample.capture().map(Capture::describe_camera)),
+        (
+            "Run",
+            sample.capture().map(|capture| {
+                format!(
+                    "From {:.19}: {}",
+                    capture.started.replace('T', " "),
+                    capture.describe_frames(info.timeline.frames)
+                )
+            }),
         ),
         ("Frames", frames),
         (

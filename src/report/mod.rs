@@ -22,6 +22,7 @@ mod rig_wording;
 mod rounding;
 mod row;
 mod run;
+mod run_space;
 mod run_tables;
 mod sample_page;
 mod sets;
@@ -54,6 +55,7 @@ pub use review::ReviewReason;
 pub use rig_wording::rig_facts;
 pub use row::{Row, bubble_rows, bubble_table, each_frame, solid_rows, solid_table};
 pub use run::Report;
+pub use run_space::run_space;
 pub use run_tables::{ClassPlot, ClassTable};
 pub use sample_page::{
     LineGroup, RELEASE_REMARK, byline, frame_groups, key_figures, printed_warnings, titled_warnings, track_groups,

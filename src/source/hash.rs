@@ -18,18 +18,28 @@ pub fn sha256(sample: &Path) -> Result<String, Problem> {
             _ => {}
         }
     }
-    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(as_text(hasher))
+}
+
+pub(super) fn as_text(hasher: Sha256) -> String {
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn add(hasher: &mut Sha256, path: &Path) -> io::Result<()> {
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
-    while let bytes @ [_, ..] = file.fill_buf()? {
+    add_bytes(hasher, File::open(path)?).map(drop)
+}
+
+/// Hashes all that is left to read, and returns the number of bytes.
+pub(super) fn add_bytes(hasher: &mut Sha256, source: impl io::Read) -> io::Result<u64> {
+    let (mut source, mut count) = (BufReader::with_capacity(1 << 20, source), 0);
+    while let bytes @ [_, ..] = source.fill_buf()? {
         hasher.update(bytes);
         let length = bytes.len();
-        file.consume(length);
+        source.consume(length);
+        count += length as u64;
     }
-    Ok(())
+    Ok(count)
 }

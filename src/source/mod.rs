@@ -1,4 +1,4 @@
-//! Files and folders to frames.
+//! Files, folders and cameras to frames.
 
 mod binary;
 mod cameras;
@@ -6,10 +6,12 @@ mod fault;
 mod focus_stack;
 mod folder;
 mod hash;
+mod live;
 mod memory;
 mod position;
 mod producer;
 mod raster;
+mod recording;
 mod sequence;
 mod signature;
 mod still;
@@ -24,11 +26,13 @@ mod watch;
 
 pub use folder::{Expansion, Listed, expand, files_of, has_pictures_below};
 pub use hash::sha256;
+pub use live::{Arrival, CameraAddress, CameraEntry, CameraState, Feed, Signal, Sizes, search_network, usb_cameras};
 pub use memory::{MEMORY_REMEDY, can_reserve, has_memory_for};
 pub use position::{file_of, with_file};
+pub use recording::{Recorder, RunHeader, Stamp, free_space, is_recording, save_picture};
 pub use signature::{
     CLIP_EXTENSIONS, Kind, OUR_ENDING, OUR_SOFTWARE, STILL_EXTENSIONS, STUDY_APPLICATION_ID, STUDY_EXTENSION,
-    is_study_database, kind_of,
+    has_extension, is_study_database, kind_of,
 };
 pub use still::decode_still;
 pub use stream::FrameStream;

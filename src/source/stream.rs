@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::fault::{COPY_AGAIN, Fault};
 use super::signature::{Format, OUR_EXPORT, format_of, is_our_export};
-use super::{cameras, position, producer, sequence, still, tiff, video};
+use super::{cameras, position, producer, recording, sequence, still, tiff, video};
 use crate::model::{Code, Frame, Problem, Scale, Timeline, path_from_text};
 
 pub trait Reader: Send {
@@ -175,6 +175,7 @@ pub(super) fn open(path: &Path, channel: usize) -> Result<Opened, Fault> {
     }
     match format_of(&file)? {
         Some(Format::Still) => still::open(&file),
+        Some(Format::Tiff) if recording::is_recording(&file) => recording::open(&file),
         Some(Format::Tiff) => tiff::open(&file, position, channel),
         Some(Format::CameraRaw) => Err(Fault::raw_file()),
         Some(Format::Heif) => video::open_heif(&file),

@@ -29,6 +29,21 @@ impl Study {
         }
     }
 
+    /// Returns the settings for a camera's next run: the method's, or else those of the latest run of this size.
+    pub fn next_run(&self, size: Option<[usize; 2]>) -> Sample {
+        let mut next = Sample { measured_on: Some(Date::today()), ..Sample::new(PathBuf::new()) };
+        let latest = self.samples.iter().rfind(|sample| sample.capture().is_some() && sample.frame_size() == size);
+        if let Some(method) = &self.method {
+            next.adopt(method);
+        } else if let Some(latest) = latest {
+            next.scale.clone_from(&latest.scale);
+            next.region.clone_from(&latest.region);
+            next.background.clone_from(&latest.background);
+            next.clip = ClipSettings { first: 0, last: None, time_zero: 0.0, ..latest.clip };
+        }
+        next
+    }
+
     /// Points a renamed file's samples to its new path. They keep their results and corrections.
     pub fn follow_rename(&mut self, old: &Path, new: &Path) {
         if self.sample_at(new).is_some() {

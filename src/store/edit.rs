@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use super::{Grouping, Sample, Study};
 use crate::model::{
-    BiasCheck, Boundary, BubbleShape, Calibration, Channel, ClipSettings, Corrections, Cover, Criterion, Details,
-    DisplaySettings, EdgeRule, Length, Level, Method, Patch, Recipe, Rescorer, Rig, SampleId, Scale, Thresholds,
+    BiasCheck, Boundary, BubbleShape, Calibration, CameraSettings, Channel, ClipSettings, Corrections, Cover,
+    Criterion, Details, DisplaySettings, EdgeRule, Length, Level, Method, Patch, Recipe, Rescorer, Rig, SampleId,
+    Scale, Thresholds,
 };
 
 pub enum Edit {
@@ -51,6 +52,7 @@ pub enum RecipeEdit {
     Limits(Vec<Criterion>),
     Replicates(Option<u16>),
     Photos(Option<u16>),
+    Camera(CameraSettings),
     Rescorer(Option<Arc<Rescorer>>),
 }
 
@@ -176,6 +178,7 @@ impl RecipeEdit {
             Self::Limits(_) => "the limit",
             Self::Replicates(_) => "the number of replicates",
             Self::Photos(_) => "the number of photos",
+            Self::Camera(_) => "the camera's setting",
             Self::Rescorer(Some(_)) => "the lesson",
             Self::Rescorer(None) => "forgetting the lesson",
         }
@@ -199,6 +202,7 @@ impl RecipeEdit {
             Self::Limits(limits) => recipe.limits = limits,
             Self::Replicates(count) => recipe.replicates = count,
             Self::Photos(count) => recipe.photos = count,
+            Self::Camera(camera) => recipe.camera = camera,
             Self::Rescorer(rescorer) => recipe.rescorer = rescorer,
         }
     }

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::settings::{self, differences, or_none};
 use super::{Sample, Study};
 use crate::model::{
-    ClipSettings, Code, Date, Method, MethodBlank, Origin, Problem, SampleId, Scale, counted, is_same_size,
-    path_to_text,
+    CameraSettings, ClipSettings, Code, Date, Method, MethodBlank, Origin, Problem, SampleId, Scale, counted,
+    is_same_size, path_to_text,
 };
 
 /// A setting that differs from the method's.
@@ -91,10 +91,18 @@ impl Sample {
             .map(|info| &info.detector)
             .filter(|own| !method.detector.is_empty() && **own != method.detector);
         let other_detector = detector.map(|own| ("Detector", method.detector.clone(), own.clone()));
+        // A change that the recipe still has is its deviation, and not each run's.
+        let is_unmet = |taken: &CameraSettings| {
+            [&method.recipe, &study.recipe].iter().all(|recipe| !recipe.camera.unmet_by(*taken).is_empty())
+        };
+        let other_camera = Some(self.camera_settings()).filter(|taken| !taken.is_empty() && is_unmet(taken));
+        let other_camera =
+            other_camera.map(|taken| ("Camera", or_none(method.recipe.camera.describe()), or_none(taken.describe())));
         let own = settings::of_picture(self.scale(&study.recipe), &self.region, None, &self.clip);
         differences(settings::of_picture(wanted, &model.region, None, &model.clip), own)
             .chain(other_blank)
             .chain(other_detector)
+            .chain(other_camera)
     }
 }
 
@@ -171,6 +179,8 @@ impl Study {
             recipe.scale_for_size = size.filter(|&size| sizes.all(|other| is_same_size(size, other)));
             recipe.calibration = None;
         }
+        let latest_run = samples.iter().map(|sample| sample.camera_settings()).rfind(|taken| !taken.is_empty());
+        recipe.camera = recipe.camera.or(latest_run.unwrap_or_default());
         let [replicates, photos] = least_counts(&samples);
         recipe.replicates = recipe.replicates.or(replicates);
         recipe.photos = recipe.photos.or(photos);

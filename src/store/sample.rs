@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::{FrameResult, Frames, Preprocessing, SourceInfo, WorkingStore};
 use crate::model::{
-    Calibration, ClipSettings, Corrections, Date, Details, Origin, Patch, Recipe, SampleId, Scale, is_same_size,
+    Calibration, CameraSettings, Capture, ClipSettings, Corrections, Date, Details, Origin, Patch, Recipe, SampleId,
+    Scale, is_same_size,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -153,6 +154,20 @@ impl Sample {
     pub fn current_result(&self, recipe: &Recipe) -> Option<&Arc<SourceInfo>> {
         let fits = |made: &Preprocessing| made.channel == recipe.channel && made.background == self.background;
         self.info.as_ref().filter(|info| fits(&info.preprocessing))
+    }
+
+    /// Returns how the sample was taken, if it is a run from a camera.
+    pub fn capture(&self) -> Option<&Capture> {
+        self.info.as_ref()?.timeline.capture.as_ref()
+    }
+
+    /// Whether the frame's picture was kept.
+    pub fn has_picture(&self, frame: usize) -> bool {
+        self.info.as_ref().is_none_or(|info| info.timeline.has_picture(frame))
+    }
+
+    pub(super) fn camera_settings(&self) -> CameraSettings {
+        self.capture().map(|capture| capture.settings).unwrap_or_default()
     }
 
     pub fn frame_size(&self) -> Option<[usize; 2]> {

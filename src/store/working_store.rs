@@ -10,12 +10,14 @@ use super::database::{Contents, Database, Durability, Error, ResultId, read_resu
 use super::{Frames, InputFault, Study, absolute};
 use crate::model::path_from_text;
 
+/// A clone writes to the same database.
+#[derive(Clone)]
 pub struct WorkingStore {
     pub(super) database: Arc<Database>,
     /// Whether it has a file of its own, which is removed at the end.
     has_file: bool,
     /// The results that it held when it was opened, by their sources. Each is taken once, so that a new detection is new.
-    unclaimed: Mutex<HashMap<PathBuf, ResultId>>,
+    unclaimed: Arc<Mutex<HashMap<PathBuf, ResultId>>>,
 }
 
 impl WorkingStore {
@@ -26,7 +28,7 @@ impl WorkingStore {
             let rows = select.query_map([], |row| Ok((path_from_text(&row.get::<_, String>(0)?), row.get(1)?)))?;
             Ok(rows.collect::<Result<HashMap<_, _>, _>>()?)
         })?;
-        Ok(Self { database: Arc::new(database), has_file: true, unclaimed: unclaimed.into() })
+        Ok(Self { database: Arc::new(database), has_file: true, unclaimed: Arc::new(unclaimed.into()) })
     }
 
     /// Opens a hidden store beside a run's output, or inside it if that is a folder, so that the same call finds it again.
@@ -51,7 +53,7 @@ impl WorkingStore {
 
     /// Creates a store for a run that cannot be resumed.
     pub fn temporary() -> Option<Self> {
-        Some(Self { database: Arc::new(Database::temporary().ok()?), has_file: false, unclaimed: Mutex::default() })
+        Some(Self { database: Arc::new(Database::temporary().ok()?), has_file: false, unclaimed: Arc::default() })
     }
 
     pub fn database(&self) -> &Arc<Database> {

@@ -108,11 +108,28 @@ fn in_the_smallest_window_every_control_has_a_name_and_fits_across() {
         "Export…",
     ] {
         gui.click(step);
-        for node in gui.0.query_all(By::new().predicate(|node| CONTROLS.contains(&node.role()))) {
-            let (name, rect) = (node.accesskit_node().label().unwrap_or_default(), node.rect());
-            assert!(name.contains(char::is_alphanumeric), "after {step}, the control at {rect:?} has no name");
-            assert!(rect.left() >= 0.0 && rect.right() <= MIN_SIZE[0], "after {step}, {name} is at {rect:?}");
-        }
+        assert_named_and_in_sight(&gui, step);
     }
     assert!(gui.rect("Cancel").bottom() < MIN_SIZE[1]);
+}
+
+fn assert_named_and_in_sight(gui: &Gui, step: &str) {
+    for node in gui.0.query_all(By::new().predicate(|node| CONTROLS.contains(&node.role()))) {
+        let (name, rect) = (node.accesskit_node().label().unwrap_or_default(), node.rect());
+        assert!(name.contains(char::is_alphanumeric), "after {step}, the control at {rect:?} has no name");
+        assert!(rect.left() >= 0.0 && rect.right() <= MIN_SIZE[0], "after {step}, {name} is at {rect:?}");
+    }
+}
+
+#[test]
+fn in_the_smallest_window_the_camera_s_controls_have_names_and_fit_across() {
+    let lab = Lab::new();
+    crate::runs::flowing(&lab, "a.mkv", 1500);
+    let mut gui = crate::live::replaying(&lab, "a.mkv");
+    gui.0.set_size(MIN_SIZE.into());
+    gui.settle();
+    for step in ["Camera setup", "Thresholds", "Measure", "Start measuring", "Stop, and keep it"] {
+        assert_named_and_in_sight(gui.click(step), step);
+    }
+    assert_named_and_in_sight(gui.wait_for("Start measuring").click("Disconnect"), "Disconnect");
 }

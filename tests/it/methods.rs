@@ -117,3 +117,16 @@ fn a_locked_method_is_neither_edited_nor_overwritten_and_a_new_version_follows_i
             .contains("Deviation. Detector of 6 samples")
     );
 }
+
+#[test]
+fn a_method_sets_the_camera_and_another_exposure_needs_a_reason() {
+    let lab = Lab::new();
+    let detect = r#""$0" detect --camera gige:127.0.0.1 --pictures 2"#;
+    let run = |flags: &str| crate::cameras::isolated(&lab, &format!("start_camera; {detect} {flags}"));
+    run("--exposure 4ms --size 96x64 --bits 16 --save-method m.toml --lock").says(0, "recording");
+    let json = run("--method m.toml --json -").says(0, "recording").json();
+    let settings = &json["samples"][0]["camera"]["settings"];
+    assert_eq!([&settings["size"][0], &settings["bits"]], [96, 16]);
+    assert!(settings["exposure_us"] == 4000.0 && json["deviations"].as_array().unwrap().is_empty(), "{json}");
+    run("--method m.toml --exposure 8ms").says(1, "the method is locked, and this run departs from it (Camera: ");
+}

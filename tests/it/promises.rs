@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::lab::Lab;
 use crate::scene::Scene;
 
-const COMMANDS: [&str; 15] = [
+const COMMANDS: [&str; 16] = [
     "",
     "detect",
     "validate",
@@ -20,6 +20,7 @@ const COMMANDS: [&str; 15] = [
     "trend",
     "info",
     "devices",
+    "cameras",
     "bench",
     "completions",
     "man-pages",
@@ -114,6 +115,7 @@ fn every_json_key_stays() {
     assert!(lab.run(release).out.contains("Oil oil"));
     lab.run("sign s.bubblestudy --user Analyst").quiet();
     add_keys("detect ", &lab.run("detect s.bubblestudy --min-score 0.6 --json -").json(), &mut keys);
+    add_keys("detect ", &lab.run(&format!("detect --camera replay:b.mkv {SETTINGS} --json -")).json(), &mut keys);
     // These are null in some runs, and hold other keys in the rest.
     keys.retain(|key| {
         key != "detect .summary"

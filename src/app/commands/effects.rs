@@ -37,6 +37,19 @@ impl PanelContext<'_> {
             Command::ToggleRelease | Command::Release(_) | Command::EditLimits => true,
             Command::Choose(Purpose::OpenTree | Purpose::OpenMethod | Purpose::OpenCalibration) => true,
             Command::Choose(Purpose::Target | Purpose::Logo | Purpose::Trends) => true,
+            Command::ToggleCamera => true,
+            Command::Choose(Purpose::Replay | Purpose::RunFolder) => !self.session.is_measuring(),
+            Command::Fit
+            | Command::ActualSize
+            | Command::ZoomIn
+            | Command::ZoomOut
+            | Command::Pan(_)
+            | Command::ToggleOutlines
+            | Command::ToggleLeftOut
+                if self.view.shows_camera =>
+            {
+                true
+            }
             Command::StopWatching => self.session.watch.is_some(),
             Command::AnalyseAll => !self.background.has_orders() && self.workspace.unfinished().next().is_some(),
             Command::ForgetLesson => self.workspace.recipe().rescorer.is_some(),
@@ -53,12 +66,12 @@ impl PanelContext<'_> {
                 .is_some_and(|sample| sample.is_clip() && self.workspace.can_gain_frames(sample)),
             Command::CancelWork => self.background.is_busy(),
             Command::OpenExample(_) | Command::Quit => true,
-            Command::UseEngine(_) => !self.background.is_exporting(),
+            Command::UseEngine(_) => !self.background.is_exporting() && !self.session.is_measuring(),
             Command::Palette | Command::Help | Command::Licences | Command::CopyDiagnostics => true,
             Command::Undo => self.workspace.document.next_undo().is_some(),
             Command::Redo => self.workspace.document.next_redo().is_some(),
             // These work on a picture that is out of sight.
-            Command::Delete | Command::Restore | Command::MarkAs(_) | Command::Tool(_) if self.view.shows_release => {
+            Command::Delete | Command::Restore | Command::MarkAs(_) | Command::Tool(_) if self.view.hides_sample() => {
                 false
             }
             Command::Delete if self.session.tool.active == Tool::Region => self.session.tool.picked_patch.is_some(),
@@ -85,6 +98,7 @@ impl PanelContext<'_> {
             Command::ToggleNumbers => self.view.shows_numbers,
             Command::ToggleResults => self.view.shows_results,
             Command::ToggleRelease => self.view.shows_release,
+            Command::ToggleCamera => self.view.shows_camera,
             _ => false,
         }
     }
@@ -113,6 +127,7 @@ impl PanelContext<'_> {
             Command::EditLimits => self.send(ViewAction::ShowRelease(ReleaseTab::Verdicts)),
             Command::Release(tab) => self.send(ViewAction::ShowRelease(tab)),
             Command::ToggleRelease => self.send(ViewAction::ToggleRelease),
+            Command::ToggleCamera => self.send(ViewAction::ShowCamera(!self.view.shows_camera)),
             Command::MoveSamples => self.send(ViewAction::OpenModal(Modal::Move(MoveDialog::new(self)))),
             Command::Learn => self.show_settings(SettingsTab::Review, Some(ReviewMode::Lesson)),
             Command::Validate => self.show_settings(SettingsTab::Review, Some(ReviewMode::Validation)),

@@ -27,6 +27,7 @@ pub enum Command {
     EditDetails,
     EditClip,
     EditLimits,
+    ToggleCamera,
     ToggleRelease,
     Release(ReleaseTab),
     MoveSamples,
@@ -90,7 +91,8 @@ pub struct Spec {
 
 impl Command {
     /// The commands with a shortcut. One with Shift comes before its twin without, which would take its keys too.
-    pub const KEYED: [Self; 52] = [
+    pub const KEYED: [Self; 53] = [
+        Self::ToggleCamera,
         Self::ToggleRelease,
         Self::Palette,
         Self::Choose(Purpose::OpenFolder),
@@ -209,6 +211,9 @@ impl Command {
             Self::Choose(Purpose::Target) => ("Choose the target's photo…", Icon::Grip, None),
             Self::Choose(Purpose::Logo) => ("Choose the logo…", Icon::Image, None),
             Self::Choose(Purpose::Trends) => ("Choose a folder of studies…", Icon::FolderOpen, None),
+            Self::ToggleCamera => ("Camera", Icon::Camera, key(Key::C)),
+            Self::Choose(Purpose::Replay) => ("Replay a clip…", Icon::Film, None),
+            Self::Choose(Purpose::RunFolder) => ("Choose the folder for the frames…", Icon::FolderOpen, None),
             Self::ToggleRelease => ("Release", Icon::Stamp, shifted(Key::L)),
             Self::Release(ReleaseTab::Verdicts) => ("Verdicts…", Icon::Gauge, None),
             Self::Release(ReleaseTab::Method) => ("Method…", Icon::ClipboardCheck, None),
@@ -298,6 +303,7 @@ impl Command {
             Self::Tool(Tool::Region) => "roi mask crop area",
             Self::Choose(Purpose::Background) => "background",
             Self::Learn => "teach train",
+            Self::ToggleCamera => "live webcam usb gige capture acquire snapshot exposure focus",
             Self::ToggleRelease => "oil verdict pass fail",
             Self::Release(ReleaseTab::Method) => "lock save deviation procedure",
             Self::Release(ReleaseTab::Calibration) => "dot grid stage micrometer distortion beads bias",

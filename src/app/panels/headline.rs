@@ -49,7 +49,9 @@ pub fn headline(cx: &PanelContext, ui: &mut Ui) {
             }
             Some(Ok(shown)) => {
                 figures(ui, &shown.wording());
-                gas_fraction(cx, ui, &shown);
+                if gas_fraction(ui, &shown.wording()) {
+                    cx.send(Command::EditScale);
+                }
                 match &shown {
                     Figures::Frame(analysis) => key(ui, analysis),
                     Figures::Clip(..) => basis(ui, shown.summary()),
@@ -72,10 +74,10 @@ fn scope_switch(cx: &PanelContext, ui: &mut Ui) {
     }
 }
 
-fn gas_fraction(cx: &PanelContext, ui: &mut Ui, shown: &Figures) {
-    let wording = shown.wording();
+/// Adds the gas. Returns whether the user asked for the setting that it lacks.
+pub fn gas_fraction(ui: &mut Ui, wording: &Wording) -> bool {
     let gas = RichText::new(format!("Gas {}", wording.gas_fraction().unwrap_or("–".into()))).strong().size(16.0);
-    let asks = widgets::row(
+    widgets::row(
         ui,
         |ui| ui.label(gas).on_hover_text("The gas fraction, through the cell's whole depth."),
         |ui| match wording.gas_lack() {
@@ -86,10 +88,7 @@ fn gas_fraction(cx: &PanelContext, ui: &mut Ui, shown: &Figures) {
                 false
             }
         },
-    );
-    if asks {
-        cx.send(Command::EditScale);
-    }
+    )
 }
 
 fn remarks(cx: &PanelContext, ui: &mut Ui, shown: &Figures) {
@@ -126,7 +125,7 @@ fn basis(ui: &mut Ui, summary: &Summary) {
     ui.horizontal(|ui| ui.add(Label::new(text).truncate()));
 }
 
-fn figures(ui: &mut Ui, wording: &Wording) {
+pub fn figures(ui: &mut Ui, wording: &Wording) {
     let count = RichText::new(wording.count()).strong().size(FIGURE_SIZE);
     widgets::row(
         ui,

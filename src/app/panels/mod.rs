@@ -20,7 +20,7 @@ pub use move_dialog::MoveDialog;
 pub use samples::SampleList;
 pub use stage::{drop_hint, stage};
 
-pub use headline::headline;
+pub use headline::{figures, gas_fraction, headline};
 pub use modal::Modal;
 pub use status_bar::status_bar;
 pub use timeline::TimelineStrip;

@@ -6,6 +6,7 @@ use eframe::egui::{Button, Rect, Response, RichText, ScrollArea, Ui, UiBuilder, 
 use lucide_icons::Icon;
 
 use super::sample_row::{self, sample_row};
+use crate::app::action::ViewAction;
 use crate::app::commands::Command;
 use crate::app::context::PanelContext;
 use crate::app::dialogs::Purpose;
@@ -76,6 +77,9 @@ impl SampleList {
                 };
                 if response.clicked() || (response.secondary_clicked() && !is_selected) {
                     select(cx, ui, &rows, place, &chosen);
+                }
+                if response.clicked() && cx.view.shows_camera {
+                    cx.send(ViewAction::ShowCamera(false));
                 }
                 if response.double_clicked() && cx.view.shows_release {
                     cx.send(Command::ToggleRelease);

@@ -68,6 +68,10 @@ pub fn stage(cx: &PanelContext, ui: &mut Ui, canvas: &mut Canvas, tools: &mut To
         return obstacle(cx, ui, "This frame could not be read", problem.to_string(), &ways_on);
     }
 
+    if !sample.has_picture(cx.workspace.frame()) {
+        let text = "The run kept only its first picture. This frame's figures are shown all the same.".to_owned();
+        return obstacle(cx, ui, "This frame was not kept", text, &[Command::FirstFrame]);
+    }
     let is_current = cx.workspace.current_picture().is_some();
     if let Some((picture, analysis)) = cx.workspace.shown() {
         let stretch = cx.workspace.recipe().display.stretch;

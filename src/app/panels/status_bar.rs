@@ -12,7 +12,11 @@ use crate::store::Preprocessing;
 
 pub fn status_bar(cx: &PanelContext, ui: &mut Ui) {
     ui.spacing_mut().interact_size.y = 16.0;
-    let facts = cx.workspace.current_picture().map(|picture| describe(picture.frame(), cx.view.pointer));
+    let facts = cx
+        .workspace
+        .current_picture()
+        .filter(|_| !cx.view.shows_camera)
+        .map(|picture| describe(picture.frame(), cx.view.pointer));
     let is_as_stored = cx
         .workspace
         .current()
@@ -23,8 +27,15 @@ pub fn status_bar(cx: &PanelContext, ui: &mut Ui) {
 
 fn engine_status(cx: &PanelContext, ui: &mut Ui) {
     let (palette, engine) = (theme::palette(ui), cx.services.analyser.engine());
-    let used =
-        cx.workspace.current_analysis().map(|shown| (shown.detected.clone(), cx.workspace.status(&shown.sample).time));
+    let live =
+        cx.session.camera.as_ref().and_then(|camera| camera.status.shown.as_ref()).filter(|_| cx.view.shows_camera);
+    let used = match live {
+        Some(shown) => Some((shown.frame.detected.clone(), Some(shown.frame.detection_time))),
+        None => cx
+            .workspace
+            .current_analysis()
+            .map(|shown| (shown.detected.clone(), cx.workspace.status(&shown.sample).time)),
+    };
     let mut text = match used {
         Some((detected, Some(time))) => format!("{} · {:.1} ms", detected.engine, time.as_secs_f32() * 1e3),
         Some((detected, None)) => format!("Stored result, from {}", detected.engine),
@@ -53,6 +64,10 @@ fn engine_status(cx: &PanelContext, ui: &mut Ui) {
         let name = watching.folder.file_name().unwrap_or_default().to_string_lossy();
         ui.label(widgets::visual(&format!("Watching {name:.40}"))).on_hover_text(watching.folder.display().to_string());
         cx.offer(ui, Command::StopWatching, Button::new("Stop").small());
+    }
+    if cx.session.is_measuring() && !cx.view.shows_camera {
+        ui.separator();
+        ui.label("Measuring from the camera");
     }
     background_status(cx, ui);
 }

@@ -26,7 +26,7 @@ pub fn top_bar(cx: &PanelContext, ui: &mut Ui) {
         }
         ui.spacing_mut().item_spacing.x = 4.0;
         let has_room = ui.available_width() > WIDTH_WITH_NAMES;
-        for tool in Tool::ALL.map(Command::Tool).into_iter().filter(|_| !cx.view.shows_release) {
+        for tool in Tool::ALL.map(Command::Tool).into_iter().filter(|_| !cx.view.hides_sample()) {
             cx.tool_button(ui, tool, has_room.then_some(tool.spec().name));
         }
         ui.separator();
@@ -38,6 +38,9 @@ pub fn top_bar(cx: &PanelContext, ui: &mut Ui) {
             cx.tool_button(ui, Command::Save, Some("Save"));
             if cx.workspace.samples().len() > 1 || cx.workspace.study().is_release() {
                 cx.tool_button(ui, Command::ToggleRelease, Some("Release"));
+            }
+            if cx.session.camera.is_some() || cx.view.shows_camera {
+                cx.tool_button(ui, Command::ToggleCamera, has_room.then_some("Camera"));
             }
             ui.add(Label::new(RichText::new(widgets::visual(&cx.session.title())).weak()).truncate());
         });
@@ -96,6 +99,7 @@ fn file_menu(cx: &PanelContext, ui: &mut Ui) {
         &[Purpose::OpenPictures, Purpose::OpenFolder, Purpose::OpenTree, Purpose::OpenSequence, Purpose::OpenStudy]
             .map(Command::Choose),
     );
+    cx.menu_items(ui, &[Command::ToggleCamera]);
     ui.add_enabled_ui(!cx.preferences.recent.is_empty(), |ui| ui.menu_button("Recent", |ui| recent_files(cx, ui)));
     ui.menu_button("Examples", |ui| {
         for (index, example) in EXAMPLES.iter().enumerate() {
@@ -172,7 +176,7 @@ fn engine_menu(cx: &PanelContext, ui: &mut Ui) {
         );
         if radio
             .on_disabled_hover_text(
-                fault.map_or("Wait for the export to end".into(), |fault| format!("Unusable: {fault}")),
+                fault.map_or("Wait for the export or the run to end".into(), |fault| format!("Unusable: {fault}")),
             )
             .clicked()
         {

@@ -68,7 +68,8 @@ impl Welcome {
                 cx.offer(ui, pictures, widgets::primary_button(ui, Some(Icon::ImagePlus), pictures.spec().name));
                 cx.offer(ui, folder, Button::new((theme::icon(Icon::FolderOpen), folder.spec().name)));
                 cx.offer(ui, study, Button::new((theme::icon(Icon::FileText), study.spec().name)));
-                ui.weak("or drop them here");
+                cx.offer(ui, Command::ToggleCamera, Button::new((theme::icon(Icon::Camera), "Camera")));
+                ui.weak("or drop files here");
             });
             if !cx.preferences.recent.is_empty() {
                 ui.horizontal_wrapped(|ui| {

@@ -11,8 +11,8 @@ use crate::app::commands::Command;
 use crate::app::context::PanelContext;
 use crate::app::dialogs::Purpose;
 use crate::app::notices::Notice;
-use crate::app::widgets::{self, Field, number_in, optional, whole_number_in};
-use crate::model::{Date, Length, SampleId, Unit, counted};
+use crate::app::widgets::{self, Field, number_in, optional, real_length, whole_number_in};
+use crate::model::{Date, Length, SampleId, counted};
 use crate::pipeline::{self, SampleResult, TargetFacts};
 use crate::store::{Edit, Study};
 
@@ -20,7 +20,7 @@ const FIELD_WIDTH: f32 = 110.0;
 
 #[derive(Default)]
 pub struct CalibrationPanel {
-    pitch: Option<Length>,
+    pub pitch: Option<Length>,
     pitch_percent: Option<f64>,
     valid_for_days: Option<usize>,
     bead_diameter: Option<Length>,
@@ -121,11 +121,7 @@ fn field<T>(
 }
 
 fn length_field(ui: &mut Ui, name: &str, hint: &str, value: &mut Option<Length>, remark: &str) {
-    let read = |text: &str| {
-        Length::parse(text, Unit::Px)
-            .and_then(|length| length.in_um().map(|_| length).ok_or("Give its unit: µm or mm".into()))
-    };
-    field(ui, name, value.map(|length| length.to_string()), hint, value, optional(read), remark);
+    field(ui, name, value.map(|length| length.to_string()), hint, value, optional(real_length), remark);
 }
 
 fn check_bias(cx: &PanelContext, ids: HashSet<SampleId>, diameter: Length) {

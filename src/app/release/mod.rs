@@ -9,6 +9,7 @@ mod report;
 mod trends;
 mod verdicts;
 
+pub use calibration::CalibrationPanel;
 pub use method::recent_methods;
 pub use reason::ReasonDialog;
 pub use trends::TrendPanel;
@@ -16,7 +17,6 @@ pub use trends::TrendPanel;
 use eframe::egui::{Align, Button, Frame, Label, Layout, Panel, RichText, ScrollArea, Ui, vec2};
 use lucide_icons::Icon;
 
-use self::calibration::CalibrationPanel;
 use self::method::MethodPanel;
 use super::action::Action;
 use super::commands::Command;

@@ -4,7 +4,7 @@ pub mod chart;
 mod compare;
 mod curves;
 mod gallery;
-mod plot;
+pub mod plot;
 mod statistics;
 mod table;
 
@@ -126,7 +126,10 @@ impl Results {
         }
         ui.set_min_size(ui.available_size());
         match (self.tab(cx), cx.session.figures()) {
-            (ResultsTab::Distribution, Some(shown)) => plot::show(cx, ui, &shown, &self.bins(&shown)),
+            (ResultsTab::Distribution, Some(shown)) => {
+                let of_frame = matches!(shown, Figures::Frame(_)).then(|| shown.analysis());
+                plot::show(cx, ui, &self.bins(&shown), shown.summary().d32, of_frame);
+            }
             (ResultsTab::Statistics, Some(shown)) => statistics::show(ui, &shown),
             (ResultsTab::Distribution | ResultsTab::Statistics, None) => {}
             (ResultsTab::Table, _) => self.bubble_table(cx, ui),

@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, FontId, Rect, Response, Role, Sense, Shape, Stroke, Tooltip, Ui, WidgetInfo, pos2, vec2};
 
 use crate::app::context::PanelContext;
-use crate::app::session::{Figures, Picked, SessionAction};
+use crate::app::session::{Picked, SessionAction};
 use crate::app::theme;
 use crate::app::widgets::Axis;
 use crate::measure::Verdict;
@@ -20,7 +20,8 @@ struct Plot<'a> {
     tallest: f64,
 }
 
-pub fn show(cx: &PanelContext, ui: &mut Ui, shown: &Figures, bins: &Bins) {
+/// Draws the histogram. Its bars pick bubbles only if it is of the current sample's frame.
+pub fn show(cx: &PanelContext, ui: &mut Ui, bins: &Bins, d32: Option<f64>, of_frame: Option<&FrameAnalysis>) {
     let Some((first, last)) = bins.bins.first().zip(bins.bins.last()) else {
         ui.centered_and_justified(|ui| ui.weak("No bubbles are counted. Lower a threshold, or add some by hand."));
         return;
@@ -31,14 +32,14 @@ pub fn show(cx: &PanelContext, ui: &mut Ui, shown: &Figures, bins: &Bins) {
     let tallest = (4.0 * round_step(bins.bins.iter().map(|bin| bin.share).fold(1e-3, f64::max) / 4.0)).min(1.0);
     let plot = Plot { bins, area, ends: [first.range[0], last.range[1]], tallest };
     let mut picked_shares = vec![0.0; bins.bins.len()];
-    if let Figures::Frame(analysis) = shown {
+    if let Some(analysis) = of_frame {
         plot.pick(cx, ui, &response, analysis);
         plot.add_picked(analysis, &cx.session.picked, &mut picked_shares);
     }
     plot.describe_bar(&response);
     plot.paint_axes(ui);
     plot.paint_bars(ui, picked_shares);
-    plot.paint_curve(ui, shown.summary().d32);
+    plot.paint_curve(ui, d32);
 }
 
 impl Plot<'_> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::scales::ScaleAction;
 use super::watch::FolderWatch;
-use super::{ReviewMode, Scope, Session, Tool};
+use super::{CameraAction, ReviewMode, Scope, Session, Tool};
 use crate::app::canvas::Picture;
 use crate::app::context::Services;
 use crate::app::notices::Notice;
@@ -26,6 +26,7 @@ pub enum SessionAction {
     FollowMoves(HashMap<PathBuf, PathBuf>),
     Watch(PathBuf),
     StopWatching,
+    Camera(CameraAction),
     MeasureAgain,
     LearnRigAgain,
     RetryFailures,
@@ -97,6 +98,7 @@ impl Session {
             }
             SessionAction::Watch(folder) => self.watch = Some(FolderWatch::start(folder, &services.wake)),
             SessionAction::StopWatching => self.watch = None,
+            SessionAction::Camera(action) => self.apply_to_camera(action, services),
             SessionAction::MeasureAgain => workspace.detect_current_again(),
             SessionAction::LearnRigAgain => workspace.learn_rig_again(),
             SessionAction::RetryFailures => workspace.retry_failures(),

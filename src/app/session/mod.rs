@@ -3,6 +3,7 @@
 //! Panels get it only to read. It changes by [`SessionAction`]s, and by what its own tasks bring.
 
 mod action;
+mod camera;
 mod clip_summary;
 mod corrections;
 mod derived;
@@ -32,6 +33,7 @@ use tool::ToolState;
 use watch::FolderWatch;
 
 pub use action::SessionAction;
+pub use camera::{CameraAction, NextRun, OpenCamera, Shown};
 pub use clip_summary::{Figures, Scope};
 pub use overview::Overview;
 pub use picked::Picked;
@@ -51,6 +53,7 @@ pub struct Session {
     pub tool: ToolState,
     pub review: Review,
     pub watch: Option<FolderWatch>,
+    pub camera: Option<OpenCamera>,
     pub contrast: Contrast,
     /// The samples that are selected in the list. It counts only while the current one is among them.
     selected: HashSet<SampleId>,
@@ -73,6 +76,7 @@ impl Session {
             tool: ToolState::default(),
             review: Review::default(),
             watch: None,
+            camera: None,
             contrast: Contrast::default(),
             selected: HashSet::new(),
             grouping: None,
@@ -94,6 +98,7 @@ impl Session {
         if !self.workspace.document.wants_reason() {
             self.take_arrivals(services);
         }
+        self.update_camera(services);
         self.workspace.receive(services);
         self.playback.play_on(&mut self.workspace, &services.egui);
         self.workspace.schedule(services);

@@ -30,6 +30,8 @@ use statistics::statistics_settings;
 use teaching::teaching_section;
 use validating::validation_section;
 
+pub use statistics::depth_setting;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum SettingsTab {
     #[default]
@@ -75,7 +77,12 @@ impl Settings {
         ScrollArea::vertical().id_salt(self.tab).auto_shrink(false).show(ui, |ui| {
             // What was typed for one sample must never land on the next.
             ui.push_id(sample.id, |ui| match self.tab {
-                SettingsTab::Thresholds => self.threshold_settings(cx, ui),
+                SettingsTab::Thresholds => self.threshold_settings(
+                    cx,
+                    ui,
+                    cx.workspace.current_analysis().as_deref(),
+                    cx.workspace.display_unit(),
+                ),
                 SettingsTab::Setup => {
                     self.scale_settings(cx, ui, &sample);
                     statistics_settings(cx, ui);

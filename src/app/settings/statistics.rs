@@ -10,16 +10,7 @@ use crate::store::RecipeEdit;
 pub(super) fn statistics_settings(cx: &PanelContext, ui: &mut Ui) {
     let (recipe, unit) = (cx.workspace.recipe(), cx.workspace.display_unit().unit);
     widgets::section_title(ui, "Gas fraction and classes");
-    let read_depth = |text: &str| {
-        Length::parse(text, Unit::Mm).and_then(|depth| depth.in_um().map(|_| depth).ok_or("Give it in mm or µm".into()))
-    };
-    let shown = recipe.depth.map(|depth| depth.to_string()).unwrap_or_default();
-    let depth =
-        widgets::property(ui, "Cell depth", "The cell's, from wall to wall. It gives the gas fraction.", |ui| {
-            Field { name: "Depth of the cell", shown, hint: "such as 2 mm", width: FIELD_WIDTH }
-                .show(ui, optional(read_depth))
-        });
-
+    depth_setting(cx, ui);
     // A unit is written once, after the last of its run.
     let runs = recipe.size_classes.chunk_by(|a, b| a.unit == b.unit);
     let runs = runs
@@ -34,11 +25,25 @@ pub(super) fn statistics_settings(cx: &PanelContext, ui: &mut Ui) {
                 .show(ui, |text| Length::parse_list(text, unit))
         },
     );
-    if let Some(depth) = depth {
-        cx.send(RecipeEdit::Depth(depth));
-    }
+
     if let Some(classes) = classes {
         cx.send(RecipeEdit::SizeClasses(classes));
     }
     super::gap(ui);
+}
+
+pub fn depth_setting(cx: &PanelContext, ui: &mut Ui) {
+    let read_depth = |text: &str| {
+        Length::parse(text, Unit::Mm).and_then(|depth| depth.in_um().map(|_| depth).ok_or("Give it in mm or µm".into()))
+    };
+    let shown = cx.workspace.recipe().depth.map(|depth| depth.to_string()).unwrap_or_default();
+    let depth =
+        widgets::property(ui, "Cell depth", "The cell's, from wall to wall. It gives the gas fraction.", |ui| {
+            Field { name: "Depth of the cell", shown, hint: "such as 2 mm", width: FIELD_WIDTH }
+                .show(ui, optional(read_depth))
+        });
+
+    if let Some(depth) = depth {
+        cx.send(RecipeEdit::Depth(depth));
+    }
 }

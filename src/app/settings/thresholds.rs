@@ -14,17 +14,23 @@ use crate::store::RecipeEdit;
 const BOX_WIDTH: f32 = 46.0;
 
 impl Settings {
-    pub(super) fn threshold_settings(&mut self, cx: &PanelContext, ui: &mut Ui) {
-        let (mut thresholds, display_unit) = (cx.workspace.recipe().thresholds, cx.workspace.display_unit());
-        let analysis = cx.workspace.current_analysis();
-        self.histograms.follow(analysis.as_deref());
+    /// Adds the thresholds, over the histograms of this frame.
+    pub fn threshold_settings(
+        &mut self,
+        cx: &PanelContext,
+        ui: &mut Ui,
+        analysis: Option<&FrameAnalysis>,
+        display_unit: DisplayUnit,
+    ) {
+        let mut thresholds = cx.workspace.recipe().thresholds;
+        self.histograms.follow(analysis);
         for quantity in Quantity::ALL {
             match thresholds.least_mut(quantity) {
                 Some(least) => fraction(ui, quantity, least, &self.histograms),
                 None => diameter(ui, &mut thresholds, display_unit, &self.histograms),
             }
             if quantity == Quantity::Score {
-                sensitivity(ui, analysis.as_deref());
+                sensitivity(ui, analysis);
             }
         }
         let is_taught = cx.workspace.recipe().rescorer.is_some();

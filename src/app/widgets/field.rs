@@ -6,7 +6,7 @@ use eframe::egui::{Align2, Key, TextEdit, Ui, vec2};
 
 use super::select_all_on_focus;
 use crate::app::theme;
-use crate::model::parse_number_in;
+use crate::model::{Length, Unit, parse_number_in};
 
 pub struct Field<'a> {
     pub name: &'a str,
@@ -71,4 +71,10 @@ pub fn plain_number(value: f64, least_decimals: usize) -> String {
         .map(|decimals| format!("{value:.decimals$}"))
         .find(is_near)
         .unwrap_or_else(|| format!("{value:.2e}"))
+}
+
+/// Parses a length in µm or mm.
+pub fn real_length(text: &str) -> Result<Length, String> {
+    Length::parse(text, Unit::Px)
+        .and_then(|length| length.in_um().map(|_| length).ok_or("Give its unit: µm or mm".into()))
 }

@@ -2,9 +2,11 @@
 
 mod defect;
 mod field;
+mod focus;
 
 pub use defect::{find_defect, is_dark_field};
 pub use field::{field_of_view, is_in_field, outlined_field};
+pub use focus::{focus_score, motion_blur};
 
 use super::Job;
 

@@ -1,5 +1,8 @@
 //! An oil's page, which says all that a customer needs, and the pages that back it up.
 
+use std::collections::HashMap;
+use std::path::Path;
+
 use super::blocks::{self, Block, SMALL, TEXT, WARNING, WEAK, WIDTH, graded};
 use super::{Chapter, Stationery};
 use crate::export::svg::Align::{Left, Right};
@@ -8,8 +11,6 @@ use crate::measure::Basis;
 use crate::model::grouped;
 use crate::report::{self, Assessment, Bins, LIMIT_TITLES, Oil, OilPage, Report, SIGN_OFF_MEANING};
 use crate::store::SignerRole;
-use std::collections::HashMap;
-use std::path::Path;
 
 /// The distribution and the picture take the room that the page has left, within these heights.
 const PICTURE_HEIGHTS: [f32; 2] = [120.0, 220.0];

@@ -3,8 +3,7 @@
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError};
 
 use super::headings::{heading, is_share};
-use crate::report::Cell;
-use crate::report::Table;
+use crate::report::{Cell, Table};
 
 /// Excel's limits.
 const MAX_ROWS: u32 = 1 << 20;

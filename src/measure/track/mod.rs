@@ -24,6 +24,8 @@ pub use summary::{Flux, Liquid, Track};
 /// How many analysed frames a bubble may stay hidden behind others, and how many unseen in the open.
 const LONGEST_HIDDEN: usize = 60;
 const LONGEST_UNSEEN: usize = 3;
+/// Leaving out this many steps ends every track.
+pub const BREAK_STEPS: usize = LONGEST_HIDDEN + 1;
 
 /// A bubble that passes the thresholds in one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -24,6 +24,7 @@ fn no_damage_causes_a_panic_or_a_large_allocation() {
         ("a.tif", tiff(vec![Page::grey(packed(&pattern(0)), 12).number(322, 12).number(323, 5).number(317, 2)])),
         ("a.tif", compressed("lzw")),
         ("a.tif", compressed("packbits")),
+        ("a.tif", include_bytes!("../../../fuzz/seeds/tif/run.tif").into()),
         ("a.cine", cine(true)),
         ("a.cine", cine(false)),
         ("a.seq", seq()),

@@ -19,9 +19,10 @@ use super::fault::{COPY_AGAIN, Fault};
 use super::focus_stack::{self, Fusion};
 use super::stream::{Header, Opened, Reader};
 use crate::model::{Code, Frame, Timeline, counted};
-use directory::{Directory, Tag, Tiff};
 use page::{Form, Page};
 use stack::{Plane, Slice, Slices, Stack};
+
+pub(super) use directory::{Directory, Tag, Tiff};
 
 /// This many slices are looked at, to tell a stack through focus from a movie.
 const COMPARED_SLICES: usize = 5;

@@ -18,7 +18,7 @@ use crate::export::write_json;
 use crate::model::{Code, Problem, Recipe, counted};
 use crate::pipeline::{Analyser, Batch, Event, FrameAnalysis, Loader, SampleResult, Stop};
 use crate::report::Report;
-use crate::source::{self, Kind};
+use crate::source::{self, FrameStream, Kind};
 use crate::store::{self, FrameDetections, InputFault, Sample, Study};
 use differences::{Pairing, Tolerance};
 use rig::RigChecks;
@@ -117,12 +117,21 @@ fn obstacle(sample: &Sample) -> Option<StatusAndReason> {
         Some(InputFault::Changed(path)) => {
             Some((VerifyStatus::InputChanged, format!("{} is not the file that was measured", name(&path))))
         }
+        None if !has_all_pictures(&sample.path) => {
+            Some((VerifyStatus::InputChanged, "the run did not keep its frames".into()))
+        }
         None if info.detector == DETECTOR_ID => None,
         None => Some((
             VerifyStatus::OtherDetector,
             format!("it was measured by {}, and this version has {}", info.detector, DETECTOR_ID),
         )),
     }
+}
+
+/// The file is asked, since a JSON result does not hold the timeline.
+fn has_all_pictures(path: &Path) -> bool {
+    !source::is_recording(path)
+        || FrameStream::open(path).is_ok_and(|run| run.timeline.has_picture(run.timeline.frames - 1))
 }
 
 fn of_study(study: &Study, analyser: &Analyser, progress: Progress) -> Result<Vec<Check>, Stop> {

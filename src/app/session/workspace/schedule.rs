@@ -36,7 +36,8 @@ impl Workspace {
 
     /// Whether there is a picture to be had for the frame that is wanted.
     fn can_show(&self, sample: &Sample) -> bool {
-        let is_unreadable = sample.frames.problem(self.status(sample).wanted_frame).is_some();
+        let frame = self.status(sample).wanted_frame;
+        let is_unreadable = sample.frames.problem(frame).is_some() || !sample.has_picture(frame);
         self.needs_detection(sample) || (self.fault(sample).is_none() && !is_unreadable)
     }
 
