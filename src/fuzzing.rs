@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use crate::detect::buffer_csv;
-use crate::model::{CameraSettings, Criterion, Length, Level, Unit, parse_duration};
-use crate::pipeline::{self, Precision, SampleResult};
+use crate::model::{CameraSettings, Criterion, Length, Level, Precision, Unit, parse_duration};
+use crate::pipeline::{self, SampleResult};
 use crate::source;
 use crate::source::CameraAddress;
 use crate::store::{self, Study};

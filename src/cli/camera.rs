@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::args::{CamerasArgs, DetectArgs, wrong_call};
 use super::messages::{Messages, print_line, printable};
 use crate::export::is_stdout;
-use crate::model::{CameraSettings, Clock, Code, Problem, duration};
-use crate::pipeline::{self, Analyser, Live, LiveEvent, LiveFrame, RunPlan, RunStatus, Setup, Stop};
+use crate::model::{CameraSettings, Clock, Code, Problem, RunPlan, duration};
+use crate::pipeline::{self, Analyser, Live, LiveEvent, LiveFrame, RunStatus, Setup, Stop};
 use crate::report;
 use crate::source::{self, CameraAddress};
 use crate::store::{Sample, Study, WorkingStore};
@@ -57,6 +57,13 @@ pub fn recording_path(args: &DetectArgs, plan: &Plan) -> Result<PathBuf, Problem
             "it exists, and a run replaces no file",
             "Choose another name",
         ));
+    } else if args.camera.record.is_some() && !crate::store::absolute(&path).parent().is_some_and(Path::is_dir) {
+        return Err(Problem::file(
+            Code::FileNotFound,
+            &path,
+            "its folder does not exist",
+            "Make the folder, or choose another",
+        ));
     }
     Ok(path)
 }
@@ -83,7 +90,7 @@ pub fn take(
     (analyser, store): (&Analyser, Option<WorkingStore>),
     messages: &mut Messages,
 ) -> Result<Sample, Problem> {
-    let plan = args.camera.plan(args.settings.clip.interval);
+    let plan = args.camera.plan(args.settings.clip.interval, study.method.as_ref().and_then(|method| method.run));
     let setup = Setup { recipe: study.recipe.clone(), sample: Sample::clone(&study.samples[0]) };
     check_goal(&plan, &setup, address)?;
     let is_interrupted = on_ctrl_c();
@@ -170,6 +177,7 @@ impl Reporter<'_> {
                 self.has_trouble = false;
                 self.messages.note("the camera is back");
             }
+            LiveEvent::Blank(_) => {}
             LiveEvent::Learning => self.messages.progress().set_message("Learning the rig"),
             LiveEvent::Finished(outcome) => self.outcome = Some(outcome.map(|sample| *sample)),
         }

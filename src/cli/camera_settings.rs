@@ -1,11 +1,9 @@
 //! The flags for measuring from a camera.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::clip_settings::interval;
-use crate::model::{CameraSettings, POSITIVE, parse_duration, parse_number, parse_number_in};
-use crate::pipeline::{Precision, RunPlan};
+use crate::model::{CameraSettings, POSITIVE, Precision, RunPlan, parse_duration, parse_number, parse_number_in};
 use crate::source::CameraAddress;
 
 #[derive(clap::Args)]
@@ -16,31 +14,31 @@ pub struct CameraArgs {
     #[arg(conflicts_with_all = ["paths", "watch", "circles", "sequence", "frames", "every", "file_times", "tree"])]
     pub camera: Option<CameraAddress>,
     /// Stop after this long, such as 30s or 10min
-    #[arg(long, value_name = "TIME", value_parser = interval, requires = "camera")]
+    #[arg(long, value_name = "TIME", value_parser = interval)]
     duration: Option<f64>,
     /// Stop after this many pictures; 1 is a snapshot
-    #[arg(long, value_name = "N", requires = "camera")]
-    pictures: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pictures: Option<u32>,
     /// Stop once the 95% interval is this narrow: d32:2% or gas_fraction:5%
-    #[arg(long, value_name = "PRECISION", value_parser = str::parse::<Precision>, requires = "camera")]
+    #[arg(long, value_name = "PRECISION", value_parser = str::parse::<Precision>)]
     until: Option<Precision>,
     /// The file for the frames [default: run-DATE-TIME.tif, beside the first output]
-    #[arg(long, value_name = "FILE", requires = "camera")]
+    #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Keep only the first frame's picture; the run can then be neither corrected nor verified
-    #[arg(long, requires = "camera")]
+    #[arg(long)]
     discard_frames: bool,
     /// The exposure, such as 200us or 5ms
-    #[arg(long, value_name = "TIME", value_parser = exposure, requires = "camera")]
+    #[arg(long, value_name = "TIME", value_parser = exposure)]
     exposure: Option<f64>,
     /// The gain, in the camera's own unit
-    #[arg(long, value_name = "GAIN", value_parser = gain, requires = "camera", allow_negative_numbers = true)]
+    #[arg(long, value_name = "GAIN", value_parser = gain, allow_negative_numbers = true)]
     gain: Option<f64>,
     /// The picture's size, such as 1280x1024
-    #[arg(long, value_name = "WxH", value_parser = CameraSettings::parse_size, requires = "camera")]
+    #[arg(long, value_name = "WxH", value_parser = CameraSettings::parse_size)]
     size: Option<[usize; 2]>,
     /// The bits of each sample, such as 8 or 12
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(8..=16), requires = "camera")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(8..=16))]
     bits: Option<u8>,
 }
 
@@ -49,13 +47,27 @@ impl CameraArgs {
         CameraSettings { exposure_us: self.exposure, gain: self.gain, size: self.size, rate: None, bits: self.bits }
     }
 
-    pub fn plan(&self, interval: Option<f64>) -> RunPlan {
-        RunPlan {
-            pictures: self.pictures.map(NonZeroUsize::get),
+    /// Whether a flag is given that means nothing without a camera.
+    pub fn lacks_camera(&self) -> bool {
+        let has_flag =
+            self.plan(None, None) != RunPlan::default() || self.record.is_some() || !self.settings().is_empty();
+        has_flag && self.camera.is_none()
+    }
+
+    /// Returns the run that the flags ask for. If they give it no goal, it is the method's.
+    pub fn plan(&self, interval: Option<f64>, of_method: Option<RunPlan>) -> RunPlan {
+        let own = RunPlan {
+            pictures: self.pictures.map(|count| count as usize),
             duration: self.duration,
             precision: self.until,
             interval,
-            keeps_frames: !self.discard_frames,
+            discards_frames: self.discard_frames,
+        };
+        match of_method {
+            Some(plan) if !own.has_goal() => {
+                RunPlan { discards_frames: plan.discards_frames || own.discards_frames, ..plan }
+            }
+            _ => own,
         }
     }
 }

@@ -36,6 +36,9 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
         Plan { inputs, repeats: args.watch, user: args.audit.user.clone(), ..args.outputs.plan() },
         args.engine.choice(),
     );
+    if args.camera.lacks_camera() {
+        wrong_call("that option is for a camera. Give --camera in place of the files, as in --camera replay:FILE.");
+    }
     let circles = args.circles.as_deref().map(pipeline::read_circles).transpose()?;
     let paths =
         if args.camera.camera.is_some() { vec![camera::recording_path(args, &plan)?] } else { args.paths.clone() };
@@ -76,7 +79,7 @@ pub fn run(args: &DetectArgs, messages: &mut Messages) -> Result<(), Stop> {
             sample.start_afresh(None);
         }
         run.are_files_checked = true;
-        run.output.precision = args.camera.plan(None).precision;
+
         run.resume_and_measure(study.with_samples([Arc::new(sample)]))?;
     } else {
         run.resume_and_measure(study)?;

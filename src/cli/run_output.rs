@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::messages::{Messages, print_line};
 use super::printout::{oil_lines, sample_lines, total_lines};
-use crate::pipeline::{Precision, Stop};
+use crate::pipeline::Stop;
 use crate::report::{Assessment, RunTotal};
 use crate::store::{Sample, Study};
 use crate::workflow::ExportEvent;
@@ -15,8 +15,6 @@ pub struct RunOutput<'a> {
 
     /// The run's total so far, or `None` while standard output carries data.
     pub total: Option<RunTotal>,
-    /// What a run from a camera was to reach.
-    pub precision: Option<Precision>,
     is_brief: bool,
     pub has_lost_a_file: bool,
     /// Whether verdicts are given on oils, and whether groups say which samples are of one.
@@ -32,7 +30,7 @@ impl<'a> RunOutput<'a> {
             messages,
             total,
             is_brief: study.samples.len() != 1,
-            precision: None,
+
             has_lost_a_file: false,
             is_release: study.is_release(),
             has_groups,
@@ -63,9 +61,6 @@ impl<'a> RunOutput<'a> {
         match event {
             ExportEvent::Event(sample, event) => self.messages.follow_progress(sample, event),
             ExportEvent::Measured(result) => {
-                if let Some(shortfall) = self.precision.and_then(|precision| precision.shortfall(result)) {
-                    self.messages.warning(&shortfall);
-                }
                 let is_judged = !self.is_of_an_oil(&result.first_frame.sample);
                 if let Some(total) = &mut self.total {
                     total.add(result);

@@ -20,6 +20,7 @@ mod replicates;
 mod review_priority;
 mod revolution;
 mod rig;
+mod run_goal;
 mod select;
 mod size_counts;
 mod statistics;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::clip::optional_positive;
-use super::{MAX_PIXELS, counted, duration, significant};
+use super::{MAX_PIXELS, RunPlan, counted, duration, significant};
 
 /// A camera rounds an exposure or a rate to steps of its own. Within this share, that is the value which was asked for.
 const ROUNDING: f64 = 0.05;
@@ -91,8 +91,7 @@ pub struct Capture {
     pub started: String,
     /// The settings as the camera reported them.
     pub settings: CameraSettings,
-    /// Without this, only the first frame's picture is kept.
-    pub keeps_frames: bool,
+    pub plan: RunPlan,
     /// The number of frames that were passed over because the detector was busy.
     pub skipped: usize,
     /// The number of frames that the camera took and that did not arrive whole.

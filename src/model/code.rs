@@ -52,6 +52,7 @@ pub enum Code {
     CameraRefused,
     FramesLost,
     FramesNotKept,
+    GoalMissed,
     MotionBlur,
 
     // Stored results.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ClipSettings, Date, Patch, Recipe, path_from_text};
+use super::{ClipSettings, Date, Patch, Recipe, RunPlan, path_from_text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +29,9 @@ pub struct Method {
     /// Its range and its time zero are not used: they belong to each recording.
     #[serde(default)]
     pub clip: ClipSettings,
+    /// The run that it offers for a camera.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<RunPlan>,
     #[serde(default)]
     pub recipe: Recipe,
 }

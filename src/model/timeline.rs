@@ -74,7 +74,7 @@ impl Timeline {
 
     /// Whether the frame's picture can be read. A run may have kept only its first.
     pub fn has_picture(&self, frame: usize) -> bool {
-        frame == 0 || self.capture.as_ref().is_none_or(|capture| capture.keeps_frames)
+        frame == 0 || self.capture.as_ref().is_none_or(|capture| !capture.plan.discards_frames)
     }
 
     pub fn at_rate(frames: usize, rate: f64, origin: &str) -> Self {

@@ -48,6 +48,7 @@ pub struct SampleAccumulator {
 impl SampleAccumulator {
     /// Starts with no frames. Without `keeps_sizes`, a clip gets no summary unless a limit needs it, and memory stays flat.
     pub fn new(sample: &Arc<Sample>, recipe: &Recipe, keeps_sizes: bool) -> Self {
+        let has_precision = sample.capture().is_some_and(|capture| capture.plan.precision.is_some());
         Self {
             sample: sample.clone(),
             recipe: recipe.clone(),
@@ -60,7 +61,8 @@ impl SampleAccumulator {
             defect: None,
             is_whole: true,
             warnings: Vec::new(),
-            tally: (keeps_sizes || !sample.is_clip() || !recipe.limits.is_empty()).then(Tally::default),
+            tally: (keeps_sizes || !sample.is_clip() || !recipe.limits.is_empty() || has_precision)
+                .then(Tally::default),
             depth: DepthCheck::default(),
             tracker: (sample.clip.is_tracked && sample.is_clip()).then(|| Tracker::new(sample.clip.flux_line)),
             followed: 0,
@@ -195,6 +197,7 @@ impl SampleAccumulator {
 
         let summary = self.tally.as_ref().map(|tally| Summary::new(tally, &self.recipe));
         let release = self.release(summary.as_ref());
+        self.warnings.extend(self.missed_goal(&first_frame, summary.as_ref()));
         let Self { frame_stats, warnings, tally, recipe, defect, .. } = self;
         let evidence = summary.as_ref().map(|summary| Evidence {
             summary,
@@ -237,6 +240,10 @@ impl SampleAccumulator {
         let design_effect = summary.map(Summary::design_effect);
         let release =
             Release::new(&gas, is_fraction, design_effect, self.sample.clip.time_zero, self.recipe.release_level)?;
+        // A steady stream has no air release, and a fit to its noise would read as one.
+        if release.half_life_interval_s.is_none() && !self.asks_for_release() {
+            return None;
+        }
         if let Some(fit) = release.r_squared.filter(|&fit| fit < MIN_GOOD_FIT) {
             let cause = format!("the half-life is rough, since an exponential fits the gas poorly (R² {fit:.2})");
             self.warnings.push(Problem::file(
@@ -247,6 +254,19 @@ impl SampleAccumulator {
             ));
         }
         Some(release)
+    }
+
+    /// Any clip may be of an air release, but a run from a camera knows what it was taken for.
+    fn asks_for_release(&self) -> bool {
+        self.sample.capture().is_none_or(|capture| capture.plan.is_air_release())
+            || self.sample.clip.time_zero != 0.0
+            || self.recipe.limits.iter().any(|limit| limit.statistic.is_a_time())
+    }
+
+    fn missed_goal(&self, first_frame: &FrameAnalysis, summary: Option<&Summary>) -> Option<Problem> {
+        let shortfall = self.sample.capture()?.plan.shortfall(first_frame.info.timeline.frames, summary)?;
+        let cause = format!("the run ended before its goal: {shortfall}");
+        Some(Problem::file(Code::GoalMissed, &self.sample.path, cause, "Run it for longer, or on fresh bubbles"))
     }
 
     /// Returns the frames that are left out, in order, each with its reason.

@@ -36,7 +36,7 @@ pub use clip_follower::ClipFollower;
 pub use frame_analysis::FrameAnalysis;
 pub use learning::learn_again;
 pub use link_log::{LinkLog, LinkPage};
-pub use live::{Live, LiveEvent, LiveFrame, Precision, RunPlan, RunStatus, Setup, run_file_name};
+pub use live::{Live, LiveEvent, LiveFrame, RunStatus, Setup, run_file_name};
 pub use loader::{LoadedFrame, Loader, OpenSample};
 pub use measured::{Bubble, Error, Measured, Picture};
 pub use rigs::Rigs;

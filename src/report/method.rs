@@ -168,6 +168,7 @@ pub fn sample_facts(result: &SampleResult) -> Vec<Fact> {
                 )
             }),
         ),
+        ("Goal of the run", sample.capture().and_then(|capture| capture.plan.describe())),
         ("Frames", frames),
         (
             "Times",

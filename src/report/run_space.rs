@@ -1,7 +1,7 @@
 //! How much of the disk a run from a camera will take, in words.
 
-use crate::model::{duration, significant};
-use crate::pipeline::{LiveFrame, RunPlan};
+use crate::model::{RunPlan, duration, significant};
+use crate::pipeline::LiveFrame;
 
 fn bytes_text(bytes: f64) -> String {
     let (size, unit) = if bytes >= 1e9 { (1e9, "GB") } else { (1e6, "MB") };

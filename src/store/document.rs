@@ -91,6 +91,14 @@ impl Document {
         self.is_in_gesture = true;
     }
 
+    /// Makes a change that must not be lost for want of a reason. Any deviation that it brings waits for one.
+    pub fn edit_for_good(&mut self, name: &'static str, change: impl FnOnce(&mut Study)) {
+        self.end_gesture();
+        self.edit(name, change);
+        self.is_in_gesture = false;
+        self.record("");
+    }
+
     pub fn end_gesture(&mut self) {
         self.is_in_gesture = false;
         self.record_if_allowed();

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::settings::{self, differences, or_none};
 use super::{Sample, Study};
 use crate::model::{
-    CameraSettings, ClipSettings, Code, Date, Method, MethodBlank, Origin, Problem, SampleId, Scale, counted,
+    CameraSettings, ClipSettings, Code, Date, Method, MethodBlank, Origin, Problem, RunPlan, SampleId, Scale, counted,
     is_same_size, path_to_text,
 };
 
@@ -184,6 +184,7 @@ impl Study {
         let [replicates, photos] = least_counts(&samples);
         recipe.replicates = recipe.replicates.or(replicates);
         recipe.photos = recipe.photos.or(photos);
+        let mut plans = samples.iter().filter_map(|sample| Some(sample.capture()?.plan));
         let blank = common(&samples, "blank photo", |sample| sample.background.clone())?;
         Ok(Method {
             name: name.trim().into(),
@@ -205,6 +206,7 @@ impl Study {
                 time_zero: 0.0,
                 ..sample.clip
             })?,
+            run: plans.rfind(RunPlan::has_goal).or_else(|| self.method.as_ref()?.run),
             recipe,
         })
     }

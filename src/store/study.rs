@@ -179,7 +179,7 @@ impl Study {
                 && !is_reviewed
                 && !is_ruler
                 && frames.count() < MANY_FRAMES
-                && sample.capture().is_none_or(|capture| capture.keeps_frames)
+                && sample.capture().is_none_or(|capture| !capture.plan.discards_frames)
         };
         let has_own_recipe = Recipe { display: self.recipe.display, ..Recipe::default() } != self.recipe;
         self.samples.iter().any(|sample| has_own_recipe || self.is_release() || !is_untouched(sample))

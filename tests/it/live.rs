@@ -87,10 +87,34 @@ fn the_blank_and_the_target_are_each_taken_with_one_click() {
         .wait_for("blank-20")
         .wait_for("No bubbles are in view");
 
+    let passing = |frame: f32| Scene { width: 160, height: 120, bubbles: vec![[30.0 + frame, 60.0, 8.0]] };
+    lab.film("passing.mkv", 100, passing);
+    gui.click("Disconnect").click("Replay a clip…").enter_path(&lab.path("passing.mkv")).wait_for("Target's pitch");
+    gui.click("Take the blank").wait_for("blank-20");
+    let newest = std::fs::read_dir(lab.path("frames")).unwrap().map(|file| file.unwrap().path()).max().unwrap();
+    assert!(image::open(newest).unwrap().to_luma8().pixels().all(|pixel| pixel[0] > 180));
+
     for name in ["target/1.png", "target/2.png"] {
         Camera { aspect: 1.0, barrel: 0.0, degrees: 3.0 }.photograph(&lab, name, dots);
     }
     gui.click("Disconnect").click("Replay a clip…").enter_path(&lab.path("target")).wait_for("Target's pitch");
     gui.enter("Pitch of the target", "100 um").click("Calibrate").wait_until(|gui| !gui.shows("Not calibrated"));
     assert!((gui.value("Micrometres a pixel").parse::<f64>().unwrap() / 3.7 - 1.0).abs() < 0.001);
+}
+
+#[test]
+fn a_method_brings_its_run_and_a_run_that_departs_from_it_is_kept() {
+    let lab = Lab::new();
+    flowing(&lab, "a.mkv", 1500);
+    lab.run("detect --camera replay:a.mkv --pictures 3 --interval 0.1s --um-per-px 5 --save-study first.bubblestudy")
+        .says(0, "recording");
+    lab.run("detect first.bubblestudy --save-method m.toml --lock --user QC").says(0, "");
+    let frames = lab.run("detect --camera replay:a.mkv --method m.toml --frames-csv -").says(0, "recording").table();
+    assert_eq!(frames.numbers("count").len(), 3);
+
+    let mut gui = replaying(&lab, "a.mkv");
+    gui.drop_file(lab.path("m.toml")).wait_for("By m, version 1");
+    gui.click("Camera setup").enter("Micrometres a pixel", "6").click("Measure").wait_for("Deviation. ");
+    gui.click("Start measuring").wait_for(".tif: 3 frames");
+    assert!(gui.press(Modifiers::NONE, Key::Escape).shows(".tif: 3 frames"));
 }

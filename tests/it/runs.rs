@@ -68,7 +68,11 @@ fn a_precision_ends_the_run_only_while_fresh_bubbles_come() {
     assert!(numbers(&sample["camera"]["camera_frames"], "").iter().all(|&frame| frame < 1999.0));
 
     lab.film("still.mkv", 250, |_| Scene::grid(160, 120, 1));
-    lab.run("detect --camera replay:still.mkv --until d32:5%").says(0, "the run ended before its goal");
+    lab.run("detect --camera replay:still.mkv --until d32:5% --pdf r.pdf").says(0, "the run ended before its goal");
+    assert!(crate::exports::pdf_text(&lab, "r.pdf").contains("the run ended before its goal"));
+    lab.run("detect --camera replay:still.mkv --pictures 9 --interval 3s").says(0, "it has 2 of 9 pictures");
+    lab.run("detect still.mkv --duration 2s").says(2, "that option is for a camera");
+    lab.run("detect --camera replay:still.mkv --record absent/run.tif").says(1, "its folder does not exist");
     lab.run("detect --camera replay:still.mkv --until gas:5%").says(1, "without a scale and a depth");
     lab.run("detect --camera replay:still.mkv --until d32:0,05").says(2, "as in d32:2%");
 }
@@ -126,8 +130,7 @@ fn no_track_crosses_a_break_and_its_time_is_no_part_of_the_flux() {
     let taken: Vec<u32> = (0..15).chain(25..40).collect();
     let mut file = tiff::encoder::TiffEncoder::new(fs::File::create(lab.path("run.tif")).unwrap()).unwrap();
     for &frame in &taken {
-        let header =
-            if frame == 0 { r#""bubblescope_run":{"keeps_frames":true,"time_origin":"a clock"},"# } else { "" };
+        let header = if frame == 0 { r#""bubblescope_run":{"time_origin":"a clock"},"# } else { "" };
         let description =
             format!(r#"{{{header}"time_s":{},"camera_frame":{frame},"range":[0,255]}}"#, f64::from(frame) / 10.0);
         let mut page = file.new_image::<tiff::encoder::colortype::Gray8>(160, 120).unwrap();

@@ -102,9 +102,9 @@ impl CameraView {
         ui.scope(|ui| {
             ui.set_min_height(FIGURES_HEIGHT);
             ui.spacing_mut().item_spacing.y = 2.0;
-            // Once a run is under way, its figures are the ones that the user waits for.
-            let of_run =
-                camera.status.run.as_ref().and_then(|run| run.result.as_ref()).filter(|_| camera.plan.is_some());
+            // Once a run is under way, its figures are the ones that the user waits for. An air release has no useful mean.
+            let is_pooled = camera.plan.is_some_and(|plan| !plan.is_air_release());
+            let of_run = camera.status.run.as_ref().and_then(|run| run.result.as_ref()).filter(|_| is_pooled);
             let Some(summary) = of_run.map(|result| result.best_summary()).or(analysis.map(FrameAnalysis::summary))
             else {
                 return;
@@ -115,7 +115,7 @@ impl CameraView {
                 self.tab = Tab::Setup;
             }
             let has_rig = match &camera.status.run {
-                Some(run) if of_run.is_some() => run.has_rig,
+                Some(run) if camera.plan.is_some() => run.has_rig,
                 _ => analysis.is_some_and(|analysis| analysis.info.rig.is_learned()),
             };
             let scope = if of_run.is_some() { "The run so far" } else { "This frame" };
@@ -135,7 +135,7 @@ impl CameraView {
     /// Draws the air-release curve, or else the distribution: the run's while one is under way.
     fn plots(&self, cx: &PanelContext, ui: &mut Ui, camera: &OpenCamera, analysis: Option<&FrameAnalysis>) {
         let of_run = camera.status.run.as_ref().and_then(|run| run.result.as_ref());
-        let is_air_release = self.runs.is_air_release() && runs::is_air_release(camera.last_plan);
+        let is_air_release = self.runs.is_air_release() && camera.last_plan.is_air_release();
         if let Some(result) = of_run.filter(|result| is_air_release && result.first_frame.info.is_clip()) {
             let [_, _, gas] = report::over_time(result);
             chart::show(ui, &gas, ui.available_size() - vec2(8.0, 0.0));

@@ -1,6 +1,7 @@
 //! Choosing a run, starting it, and following it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use eframe::egui::{Button, Label, RichText, Ui, vec2};
 use lucide_icons::Icon;
@@ -14,8 +15,8 @@ use crate::app::notices::Notice;
 use crate::app::session::{CameraAction, OpenCamera, Shown};
 use crate::app::theme;
 use crate::app::widgets::{self, FIELD_WIDTH, Field, Lines, number_in, optional, plain_number, whole_number_in};
-use crate::model::{POSITIVE, Statistic, duration, parse_duration};
-use crate::pipeline::{Precision, RunPlan, RunStatus, SampleResult};
+use crate::model::{POSITIVE, Precision, RunPlan, Statistic, duration, parse_duration};
+use crate::pipeline::{RunStatus, SampleResult};
 use crate::report::{self, Wording};
 use crate::source;
 use crate::store::Sample;
@@ -43,6 +44,8 @@ pub struct RunPanel {
     most_seconds: Option<f64>,
     interval: f64,
     keeps_frames: bool,
+    /// The method's run, which is taken over once, so that the user can depart from it.
+    adopted: Option<RunPlan>,
     pub free_space: Option<(PathBuf, Option<u64>)>,
     space_asked: Option<f64>,
 }
@@ -71,6 +74,7 @@ impl Default for RunPanel {
             most_seconds: Some(600.0),
             interval: 1.0,
             keeps_frames: true,
+            adopted: None,
             free_space: None,
             space_asked: None,
         }
@@ -83,7 +87,8 @@ impl RunPanel {
     }
 
     fn plan(&self) -> RunPlan {
-        let (plan, interval) = (RunPlan { keeps_frames: self.keeps_frames, ..RunPlan::default() }, Some(self.interval));
+        let (plan, interval) =
+            (RunPlan { discards_frames: !self.keeps_frames, ..RunPlan::default() }, Some(self.interval));
         match self.kind {
             Kind::Precision => RunPlan { precision: Some(self.precision), duration: self.most_seconds, ..plan },
             Kind::Snapshot => RunPlan { pictures: Some(1), ..plan },
@@ -93,10 +98,34 @@ impl RunPanel {
         }
     }
 
+    fn adopt(&mut self, plan: RunPlan) {
+        self.kind = match plan {
+            RunPlan { precision: Some(_), .. } => Kind::Precision,
+            RunPlan { pictures: Some(1), .. } => Kind::Snapshot,
+            RunPlan { pictures: Some(_), .. } => Kind::Pictures,
+            RunPlan { interval: Some(_), .. } => Kind::AirRelease,
+            _ => Kind::Duration,
+        };
+        self.precision = plan.precision.unwrap_or(self.precision);
+        self.pictures = plan.pictures.unwrap_or(self.pictures);
+        self.interval = plan.interval.unwrap_or(self.interval);
+        self.keeps_frames = !plan.discards_frames;
+        match self.kind {
+            Kind::Duration => self.seconds = plan.duration.unwrap_or(self.seconds),
+            _ => self.most_seconds = plan.duration,
+        }
+    }
+
     pub(super) fn show(&mut self, cx: &PanelContext, ui: &mut Ui, camera: &OpenCamera) {
+        let of_method = cx.workspace.study().method.as_ref().and_then(|method| method.run);
+        if let Some(plan) = of_method.filter(|_| self.adopted != of_method && camera.plan.is_none()) {
+            self.adopt(plan);
+            self.adopted = of_method;
+        }
         if camera.plan.is_some() {
             self.controls(cx, ui, camera);
         } else {
+            method(cx, ui, camera);
             self.goals(ui);
             names(cx, ui, camera);
             self.start_button(cx, ui, camera);
@@ -200,7 +229,7 @@ impl RunPanel {
     /// Says how far the run has come. Once it has ended, this is its sample's result.
     fn progress(&self, cx: &PanelContext, ui: &mut Ui, camera: &OpenCamera, run: &RunStatus) {
         if camera.plan.is_none() {
-            return outcome(cx, ui, camera.last_plan);
+            return outcome(cx, ui);
         }
         line(
             ui,
@@ -252,9 +281,19 @@ impl RunPanel {
     }
 }
 
-/// Of the window's runs, only an air release has an interval and no number of pictures.
-pub(super) fn is_air_release(plan: RunPlan) -> bool {
-    plan.pictures.is_none() && plan.interval.is_some()
+/// Names the method, and where the next run would depart from it.
+fn method(cx: &PanelContext, ui: &mut Ui, camera: &OpenCamera) {
+    let study = cx.workspace.study();
+    let Some(method) = &study.method else { return };
+    line(ui, RichText::new(widgets::visual(&format!("By {}", method.title()))).weak());
+    let next = Sample {
+        info: camera.status.shown.as_ref().map(|shown| shown.frame.info.clone()),
+        ..camera.setup.sample.clone()
+    };
+    for deviation in study.with_samples([Arc::new(next)]).deviations() {
+        let text = widgets::visual(&format!("Deviation. {}", deviation.describe()));
+        line(ui, RichText::new(text).small().color(theme::palette(ui).warning));
+    }
 }
 
 fn line(ui: &mut Ui, text: RichText) {
@@ -295,25 +334,28 @@ fn release_lines(ui: &mut Ui, result: &SampleResult) {
 }
 
 /// Shows the result of the run that has just ended, which is the current sample until the user goes to another.
-fn outcome(cx: &PanelContext, ui: &mut Ui, plan: RunPlan) {
+fn outcome(cx: &PanelContext, ui: &mut Ui) {
     let Some(result) = cx.session.clip_summary().map(|clip| &clip.result) else { return };
     let (sample, summary) = (&result.first_frame.sample, result.best_summary());
     let Some(capture) = sample.capture() else { return };
     ui.add_space(4.0);
     widgets::section_title(ui, &widgets::visual(&widgets::shortened(ui, &sample.name(), ui.available_width())));
     let wording = Wording::new(summary, cx.workspace.recipe().display.unit);
-    let gas = wording.gas_fraction().map(|gas| format!(", gas {gas}")).unwrap_or_default();
-    line(ui, RichText::new(format!("{}{gas}", wording.headline().unwrap_or("No bubbles".into()))).strong());
+    // The mean over an air release describes no moment of it.
+    if capture.plan.is_air_release() {
+        release_lines(ui, result);
+    } else {
+        let gas = wording.gas_fraction().map(|gas| format!(", gas {gas}")).unwrap_or_default();
+        line(ui, RichText::new(format!("{}{gas}", wording.headline().unwrap_or("No bubbles".into()))).strong());
+    }
     let palette = theme::palette(ui);
-    if let Some(precision) = plan.precision {
+    if let Some(precision) = capture.plan.precision {
         let (verdict, colour) = if precision.is_met_by(summary) {
             ("Precise enough", palette.success)
         } else {
             ("Not precise enough", palette.warning)
         };
         line(ui, RichText::new(format!("{verdict}: {}.", precision.describe_progress(summary))).color(colour));
-    } else if is_air_release(plan) {
-        release_lines(ui, result);
     }
     line(ui, RichText::new(capture.describe_frames(result.first_frame.info.timeline.frames)).weak());
 }

@@ -169,16 +169,14 @@ fn blank(cx: &PanelContext, ui: &mut Ui, camera: &OpenCamera, size: [usize; 2]) 
                 cx.send(set_next_run(camera, |next| next.blank = Some((None, size))));
             }
         });
-        if ui
-            .add_enabled(camera.plan.is_none() && camera.status.trouble.is_none(), Button::new("Take the blank"))
-            .clicked()
-        {
-            let mut next_run = camera.next_run.clone();
-            pictures::save(cx, camera, "blank", move |path| {
-                next_run.blank = Some((Some(path), size));
-                CameraAction::SetNextRun(Box::new(next_run)).into()
-            });
+        let is_free = camera.plan.is_none() && camera.status.trouble.is_none() && !camera.is_taking_blank;
+        if ui.add_enabled(is_free, Button::new("Take the blank")).clicked() {
+            cx.send(CameraAction::TakeBlank(pictures::folder(cx)));
         }
     });
-    remark(ui, &name.map_or("None".into(), |name| name.to_string_lossy()));
+    if camera.is_taking_blank {
+        remark(ui, "Taking it from several frames…");
+    } else {
+        remark(ui, &name.map_or("None".into(), |name| name.to_string_lossy()));
+    }
 }

@@ -78,7 +78,7 @@ impl Welcome {
                 });
             }
             if let Some(method) = &cx.workspace.study().method {
-                let text = format!("Measuring by {}. Open the photos.", method.describe());
+                let text = format!("Measuring by {}. Open the photos, or the camera.", method.describe());
                 ui.colored_label(theme::palette(ui).success, widgets::visual(&text));
             } else if !cx.preferences.methods.is_empty() {
                 ui.horizontal_wrapped(|ui| {

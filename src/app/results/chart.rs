@@ -70,7 +70,7 @@ fn plot(ui: &mut Ui, chart: &Chart, height: f32) -> PlotResponse<()> {
             .tick_label_color(palette.weak_text)
     };
     let colours: Vec<_> = chart.series.iter().map(|series| colour(ui, series.ink)).collect();
-    let plot = Plot::new(&chart.title)
+    let mut plot = Plot::new(&chart.title)
         .height(height)
         .min_size(Vec2::ZERO)
         .default_x_bounds(first, last.max(first.next_up()))
@@ -90,6 +90,12 @@ fn plot(ui: &mut Ui, chart: &Chart, height: f32) -> PlotResponse<()> {
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
         .allow_scroll(false);
+    // A plot remembers its first bounds, so one whose data has grown is started afresh.
+    let (id, bounds) = (ui.scope_id().with(("bounds", &chart.title)), [first, last, bottom, top].map(f64::to_bits));
+    if ui.data(|data| data.get_temp(id)) != Some(bounds) {
+        ui.data_mut(|data| data.insert_temp(id, bounds));
+        plot = plot.reset();
+    }
     let plotted = plot.show(ui, |plot| {
         for (series, &colour) in chart.series.iter().zip(&colours) {
             add_series(plot, series, colour);

@@ -7,7 +7,7 @@ use crate::model::{Bubble, Kind};
 
 /// About this many pixels are looked at, and this share of them is taken for the steepest edges.
 const SAMPLED_PIXELS: usize = 150_000;
-const STEEPEST_SHARE: f32 = 0.002;
+const STEEPEST_SHARE: f32 = 0.0003;
 
 const RAYS: usize = 16;
 /// The sharpest bubbles show a smear best. With fewer than the least, chance could pass for one.

@@ -1,6 +1,6 @@
 //! Measures from a camera: always its newest frame, one at a time, so that no result is older than it must be.
 
-mod plan;
+mod blank;
 mod preview;
 mod run;
 mod totals;
@@ -10,16 +10,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use self::blank::BlankTaker;
 use self::preview::Preview;
 use self::run::Run;
 use super::{Analyser, Loader};
 use crate::detect::{self, Job};
 use crate::measure::is_sure;
-use crate::model::{CameraSettings, Code, Frame, Problem, Recipe};
+use crate::model::{CameraSettings, Code, Frame, Problem, Recipe, RunPlan};
 use crate::source::{self, Arrival, CameraAddress, CameraState, Feed, Signal};
 use crate::store::{FrameDetections, Preprocessing, Sample, SourceInfo, WorkingStore};
 
-pub use plan::{Precision, RunPlan};
 pub use run::RunStatus;
 
 /// The settings that frames are measured with.
@@ -36,6 +36,8 @@ pub enum LiveEvent {
     Trouble(Option<Problem>),
     /// The run pauses to learn its rig.
     Learning,
+    /// The blank is saved in this file.
+    Blank(Result<PathBuf, Problem>),
     /// The run has ended, or could not begin. A fault that ended one with frames is among its sample's warnings.
     Finished(Result<Box<Sample>, Problem>),
 }
@@ -71,6 +73,7 @@ pub struct Live {
     /// A run that waits for its first frame.
     wanted: Option<(RunPlan, PathBuf, Option<WorkingStore>)>,
     run: Option<Run>,
+    blank: Option<BlankTaker>,
     trouble: Option<Problem>,
 }
 
@@ -128,6 +131,7 @@ impl Live {
             preview: Preview::default(),
             wanted: None,
             run: None,
+            blank: None,
             trouble: None,
         }
     }
@@ -154,6 +158,11 @@ impl Live {
         }
     }
 
+    /// Takes a blank from the next frames, which takes about two seconds.
+    pub fn take_blank(&mut self, path: PathBuf) {
+        self.blank = Some(BlankTaker::new(path));
+    }
+
     pub fn mark_time_zero(&mut self) {
         if let Some(run) = &mut self.run {
             run.mark_time_zero();
@@ -174,7 +183,9 @@ impl Live {
         if run.is_none() && !was_wanted {
             return;
         }
-        tell(LiveEvent::Learning);
+        if run.is_some() {
+            tell(LiveEvent::Learning);
+        }
         let sample = run.and_then(|run| run.finish(&self.setup, &self.analyser, fault.as_ref()));
         let why_none = || {
             Problem::new(Code::NoPictures, self.feed.address(), "the run ended before its first frame", "Run it again")
@@ -196,7 +207,7 @@ impl Live {
             Signal::Trouble(problem) => self.set_trouble(Some(problem), tell),
             // A run that went round would count the same bubbles as new ones.
             Signal::End if self.run.is_some() => self.finish(None, tell),
-            Signal::End if self.previews => self.feed.rewind(),
+            Signal::End if self.previews || self.blank.is_some() => self.feed.rewind(),
             Signal::End => {}
             Signal::Failed(problem) => {
                 self.finish(Some(problem.clone()), tell);
@@ -220,7 +231,7 @@ impl Live {
         let is_taken = self.wanted.is_some() || self.run.as_ref().is_some_and(|run| run.wants(&arrival));
         if let Some(refusal) = arrival.refusal.clone().filter(|_| is_taken) {
             return Err(refusal);
-        } else if !is_taken && !self.previews {
+        } else if !is_taken && !self.previews && self.blank.is_none() {
             return Ok(());
         }
         let Some(frame) = arrival.decode() else {
@@ -229,6 +240,10 @@ impl Live {
             }
             return Ok(());
         };
+        if let Some(saved) = self.blank.as_mut().and_then(|blank| blank.add(&arrival, &frame)) {
+            self.blank = None;
+            tell(LiveEvent::Blank(saved));
+        }
         if let Some(wanted) = self.wanted.clone() {
             self.run = Some(Run::new(wanted, &self.setup, (&arrival, &frame), self.preview.rig())?);
             self.wanted = None;

@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::Setup;
 use super::totals::Totals;
 use super::view::View;
-use super::{RunPlan, Setup};
 use crate::detect::Job;
 use crate::measure::is_sure;
-use crate::model::{Capture, Frame, Problem, Rig, path_to_text};
+use crate::model::{Capture, Frame, Problem, Rig, RunPlan, path_to_text};
 use crate::pipeline::learning::{MAX_BYTES, MIN_BUBBLES, pictures_wanted};
 use crate::pipeline::{Analyser, SampleResult};
 use crate::source::{Arrival, Recorder, Stamp};
@@ -87,7 +87,7 @@ impl Run {
     ) -> Result<Self, Problem> {
         let mut view = View::new(&path, &Arc::new(frame.clone()), &setup.preprocessing(), rig)?;
         Arc::make_mut(&mut view.info).scale.clone_from(&arrival.camera.scale);
-        let recorder = Recorder::create(&path, arrival.camera.run_header(plan.keeps_frames))?;
+        let recorder = Recorder::create(&path, arrival.camera.run_header(plan))?;
         let mut sample = Sample { path, ..setup.sample.clone() };
         sample.start_afresh(Some(view.info.clone()));
         Ok(Self {
@@ -263,7 +263,7 @@ impl Run {
         // A run that began before the bubbles came is better learned from pictures that are spread over all of it.
         let density = self.bubbles as f64 / recorded.timeline.frames as f64;
         if sample.info.is_none()
-            || (!info.rig.is_complete && self.plan.keeps_frames && density > 2.0 * self.early_density)
+            || (!info.rig.is_complete && !self.plan.discards_frames && density > 2.0 * self.early_density)
         {
             sample.start_afresh(None);
             return Some(sample);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chrono::{Local, SecondsFormat};
 
-use crate::model::{CameraSettings, Capture, Code, Frame, Scale, duration, significant};
+use crate::model::{CameraSettings, Capture, Code, Frame, RunPlan, Scale, duration, significant};
 use crate::source::RunHeader;
 use crate::source::fault::Fault;
 
@@ -83,10 +83,10 @@ pub enum Sizes {
 
 impl CameraState {
     /// Returns the header of a run that begins now.
-    pub fn run_header(&self, keeps_frames: bool) -> RunHeader {
+    pub fn run_header(&self, plan: RunPlan) -> RunHeader {
         let started = Local::now().to_rfc3339_opts(SecondsFormat::Millis, false);
         let capture =
-            Capture { camera: self.name.clone(), started, settings: self.settings, keeps_frames, ..Capture::default() };
+            Capture { camera: self.name.clone(), started, settings: self.settings, plan, ..Capture::default() };
         RunHeader { capture, time_origin: self.time_origin.clone(), scale: self.scale.clone() }
     }
 

@@ -146,7 +146,7 @@ impl Link for GigeLink {
     }
 
     fn check(&self) -> Result<(), Fault> {
-        match self.control.refresh_control_state().map_err(gone)? {
+        match self.control.refresh_control_state().map_err(|_| gone("it is not on the network"))? {
             ControlState::Held => Ok(()),
             _ => Err(gone("it has restarted, or dropped the connection")),
         }

@@ -54,7 +54,7 @@ pub fn open(path: &Path) -> Result<Opened, Fault> {
         warnings: log.warnings(read_ending(&tiff.file).filter(|_| is_whole)),
         ..Header::default()
     };
-    Ok((header, Box::new(Recording { file: tiff.file, pages, keeps_frames: log.header.capture.keeps_frames })))
+    Ok((header, Box::new(Recording { file: tiff.file, pages, keeps_frames: !log.header.capture.plan.discards_frames })))
 }
 
 fn read_page(directory: &Directory) -> Result<(Description, Page), Fault> {

@@ -101,7 +101,7 @@ impl Recorder {
         let (is_first, (black, white)) = (self.frames() == 0, frame.range());
         let description =
             Description { header: is_first.then(|| self.log.header.clone()), stamp, range: [black, white] };
-        let picture = (is_first || self.capture().keeps_frames).then_some(frame);
+        let picture = (is_first || !self.capture().plan.discards_frames).then_some(frame);
         let bytes = picture.map_or(0, |frame| frame.bytes().len() as u64);
         if free_space(&self.path).is_some_and(|free| free <= bytes) {
             return Err(io::ErrorKind::StorageFull.into());

@@ -12,8 +12,8 @@ use super::Session;
 use crate::app::action::ViewAction;
 use crate::app::context::Services;
 use crate::app::notices::Notice;
-use crate::model::{Code, Problem, SampleId};
-use crate::pipeline::{FrameAnalysis, RunPlan, Setup};
+use crate::model::{Code, Problem, RunPlan, SampleId};
+use crate::pipeline::{FrameAnalysis, Setup};
 use crate::source::CameraAddress;
 use crate::store::{Sample, Study};
 
@@ -28,6 +28,8 @@ pub enum CameraAction {
     Start(RunPlan, PathBuf),
     Stop,
     MarkTimeZero,
+    /// Takes a blank, whose file goes into this folder.
+    TakeBlank(PathBuf),
     /// Forgets the best focus so far.
     ResetFocus,
     /// Adds a snapshot whose file has been written.
@@ -45,6 +47,7 @@ pub struct OpenCamera {
     pub plan: Option<RunPlan>,
     /// The plan of the run whose figures are on show.
     pub last_plan: RunPlan,
+    pub is_taking_blank: bool,
     pub best_focus: f32,
     pub setup: Setup,
     /// Frames are detected between runs only while a panel shows them.
@@ -64,6 +67,7 @@ impl OpenCamera {
             next_run,
             plan: None,
             last_plan: RunPlan::default(),
+            is_taking_blank: false,
             best_focus: 0.0,
             setup,
             is_seen: Cell::new(true),
@@ -159,6 +163,10 @@ impl Session {
             }
             (CameraAction::Stop, Some(camera)) => camera.worker.send(Order::Stop),
             (CameraAction::MarkTimeZero, Some(camera)) => camera.worker.send(Order::MarkTimeZero),
+            (CameraAction::TakeBlank(folder), Some(camera)) => {
+                camera.is_taking_blank = true;
+                camera.worker.send(Order::TakeBlank(folder));
+            }
             (CameraAction::ResetFocus, Some(camera)) => camera.best_focus = 0.0,
         }
     }
@@ -189,6 +197,14 @@ impl Session {
                     Err(problem) => services.actions.send(Notice::error(&problem)),
                 }
             }
+            Some(worker::Outcome::Blank(saved)) => {
+                camera.is_taking_blank = false;
+                match saved {
+                    Ok(path) => camera.next_run.blank = camera.frame_size().map(|size| (Some(path), size)),
+                    Err(problem) => services.actions.send(Notice::error(&problem)),
+                }
+                camera.follow(self.workspace.study());
+            }
             Some(worker::Outcome::Closed(problem)) => {
                 services.actions.send(Notice::error(&problem));
                 self.camera = None;
@@ -197,12 +213,9 @@ impl Session {
     }
 
     fn add_run(&mut self, sample: Sample) {
-        let document = &mut self.workspace.document;
-        document.end_gesture();
-        document.edit("the run from the camera", |study| {
+        self.workspace.document.edit_for_good("the run from the camera", |study| {
             study.samples.push(Arc::new(Sample { id: SampleId::random(), ..sample }))
         });
-        document.end_gesture();
         self.workspace.go_to(self.workspace.samples().len() - 1);
     }
 }

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::app::canvas::Picture;
 use crate::app::context::Services;
-use crate::model::{Code, Problem};
+use crate::model::{Code, Problem, RunPlan};
 use crate::pipeline::{
-    self, Live, LiveEvent, LiveFrame, Priority, RunPlan, RunStatus, Setup, Stop, Task, TaskContext, TaskUpdate, Waker,
+    self, Live, LiveEvent, LiveFrame, Priority, RunStatus, Setup, Stop, Task, TaskContext, TaskUpdate, Waker,
 };
 use crate::source::CameraAddress;
 use crate::store::{Recovery, Sample};
@@ -17,17 +17,18 @@ pub(super) enum Order {
     SetUp(Box<Setup>),
     Preview(bool),
     Start(RunPlan, PathBuf, Arc<Recovery>),
+    /// Takes a blank into this folder.
+    TakeBlank(PathBuf),
     MarkTimeZero,
     Stop,
 }
 
 pub(super) enum Outcome {
-    Run(RunOutcome),
+    Run(Result<Box<Sample>, Problem>),
+    Blank(Result<PathBuf, Problem>),
     /// The camera could not be opened.
     Closed(Problem),
 }
-
-type RunOutcome = Result<Box<Sample>, Problem>;
 
 /// A frame, ready to be drawn.
 pub struct Shown {
@@ -51,7 +52,7 @@ pub struct CameraStatus {
 pub(super) struct Worker {
     orders: Sender<Order>,
     status: Arc<Mutex<CameraStatus>>,
-    task: Task<(), RunOutcome>,
+    task: Task<(), Outcome>,
 }
 
 impl Worker {
@@ -78,7 +79,7 @@ impl Worker {
 
     pub fn poll(&self) -> Option<Outcome> {
         Some(match self.task.poll()? {
-            TaskUpdate::Event(run) => Outcome::Run(run),
+            TaskUpdate::Event(outcome) => outcome,
             TaskUpdate::Finished(Err(Stop::Failed(problem))) => Outcome::Closed(problem),
             TaskUpdate::Finished(_) => {
                 Outcome::Closed(Problem::new(Code::Cancelled, "The camera", "it was closed", "Open it again"))
@@ -98,6 +99,7 @@ fn serve(live: &mut Live, inbox: &Receiver<Order>, publisher: &mut Publisher) ->
                     publisher.change(|status| status.run = None);
                     live.start(plan, pipeline::run_file_name(&folder, "run"), recovery.store().ok().cloned());
                 }
+                Order::TakeBlank(folder) => live.take_blank(pipeline::run_file_name(&folder, "blank")),
                 Order::MarkTimeZero => live.mark_time_zero(),
                 Order::Stop => live.stop(&mut |event| publisher.tell(event)),
             }
@@ -111,7 +113,7 @@ fn serve(live: &mut Live, inbox: &Receiver<Order>, publisher: &mut Publisher) ->
 
 struct Publisher<'a> {
     status: &'a Mutex<CameraStatus>,
-    task: &'a TaskContext<RunOutcome>,
+    task: &'a TaskContext<Outcome>,
     wake: Waker,
     frames: usize,
 }
@@ -139,8 +141,9 @@ impl Publisher<'_> {
             LiveEvent::Learning => self.change(|status| status.is_learning = true),
             LiveEvent::Finished(outcome) => {
                 self.change(|status| status.is_learning = false);
-                self.task.send(outcome);
+                self.task.send(Outcome::Run(outcome));
             }
+            LiveEvent::Blank(saved) => self.task.send(Outcome::Blank(saved)),
         }
     }
 }
