@@ -1,13 +1,15 @@
 //! What a study says of its oils: their verdicts, the deviations from the method, and who has signed for these results.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::json;
 
+use super::Comparison;
 use super::oil::{Oil, Results};
 use super::replicate::by_name;
 use crate::measure::{Evidence, SampleVerdict};
-use crate::model::{Statistic, counted};
+use crate::model::{Problem, SampleId, Statistic, counted};
 use crate::pipeline::SampleResult;
 use crate::store::{self, AuditEntry, Deviation, OilFigures, Sample, SignerRole, Study};
 
@@ -55,6 +57,20 @@ impl Assessment {
             loose: if is_grouped { loose.len() } else { 0 },
             is_grouped,
         }
+    }
+
+    /// Returns the samples of a release's broken replicates.
+    pub fn left_out(&self) -> HashSet<SampleId> {
+        if !self.study.is_release() {
+            return HashSet::new();
+        }
+        self.oils.iter().flat_map(|oil| &oil.left_out).copied().collect()
+    }
+
+    /// Compares the oils by the very figures that their verdicts rest on.
+    pub fn compare(&self, results: &[Arc<SampleResult>]) -> Result<Comparison, Problem> {
+        let left_out = self.left_out();
+        Comparison::new(results.iter().map(Arc::as_ref).filter(|one| !left_out.contains(&one.first_frame.sample.id)))
     }
 
     pub fn deviations_of<'a>(&'a self, oil: &'a Oil) -> impl Iterator<Item = &'a Deviation> {

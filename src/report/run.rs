@@ -1,6 +1,5 @@
 //! The report of a run: its samples, and what is pooled, judged and compared among them. Each file that covers every sample is written from it.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::assessment::Assessment;
@@ -59,11 +58,8 @@ impl<'a> Report<'a> {
     /// Adds the oils. The report must be of the whole study.
     pub fn with_assessment(mut self) -> Self {
         let assessment = Assessment::new(self.study, self.samples);
-        // An oil is compared by the very figures that its page gives.
-        let left_out: HashSet<_> = assessment.oils.iter().flat_map(|oil| &oil.left_out).collect();
-        if self.study.is_release() && !left_out.is_empty() {
-            let sound = self.samples.iter().filter(|one| !left_out.contains(&one.first_frame.sample.id));
-            self.comparison = Comparison::new(sound.map(Arc::as_ref)).ok();
+        if !assessment.left_out().is_empty() {
+            self.comparison = assessment.compare(self.samples).ok();
         }
         Self { assessment: Some(assessment), ..self }
     }

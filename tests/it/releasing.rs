@@ -130,3 +130,12 @@ fn a_target_calibrates_in_the_window_and_one_photo_meets_nothing_of_a_release() 
     gui.click("Back to the pictures").click("Setup");
     assert!((gui.value("Micrometres a pixel").parse::<f64>().unwrap() / 3.7 - 1.0).abs() < 0.001);
 }
+
+#[test]
+fn the_window_compares_oils_without_their_broken_replicates() {
+    let lab = Lab::new();
+    tree(&lab, "day", 1);
+    lab.write("day/new/rep1/2.png", "no picture");
+    let mut gui = Gui::open(&lab, &["day"]);
+    gui.wait_for("used/rep3/2.png: 12 bubbles").click("Compare").wait_for("Left out: 1 sample of a broken replicate");
+}

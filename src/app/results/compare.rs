@@ -57,9 +57,15 @@ impl Results {
         }
         let Some(compared) = cx.session.compared() else { return };
         let missing = cx.workspace.samples().len().saturating_sub(overview.analysed() + overview.roles.len());
-        let left_out = (missing > 0).then(|| format!(" Left out: {} with no full result.", counted(missing, "sample")));
-        let conclusion = widgets::visual(&(compared.conclusion() + &left_out.unwrap_or_default()));
-        ui.add(Label::new(conclusion).truncate()).on_hover_text(COMPARISON_REMARK);
+        let mut conclusion = compared.conclusion();
+        for (count, why) in
+            [(missing, "with no full result"), (overview.in_broken_replicates(), "of a broken replicate")]
+        {
+            if count > 0 {
+                conclusion += &format!(" Left out: {} {why}.", counted(count, "sample"));
+            }
+        }
+        ui.add(Label::new(widgets::visual(&conclusion)).truncate()).on_hover_text(COMPARISON_REMARK);
         let sets = compared.sets();
         let is_drawn = |place: &usize| self.curves.as_ref().is_none_or(|names| names.contains(&sets[*place].name));
         let drawn: Vec<_> = (0..sets.len()).filter(is_drawn).take(SET_RGB.len()).collect();

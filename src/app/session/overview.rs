@@ -53,9 +53,9 @@ impl Overview {
         Ok(Self {
             audit_fault: recorded.audit_fault(),
             bar_to_signing: assessment.bar_to_signing(recorded.audit_fault()),
+            comparison: assessment.compare(&all),
             assessment,
             roles,
-            comparison: Comparison::new(all.iter().map(Arc::as_ref)),
             review_reasons: all
                 .iter()
                 .filter_map(|one| Some((one.first_frame.sample.id, ReviewReason::new(one)?)))
@@ -83,6 +83,11 @@ impl Overview {
         self.results
             .get(&sample.id)
             .filter(|known| known.first_frame.sample == *sample && known.first_frame.recipe == *recipe)
+    }
+
+    /// Returns the number of samples that have a result, but belong to a broken replicate.
+    pub fn in_broken_replicates(&self) -> usize {
+        self.assessment.left_out().iter().filter(|id| self.results.contains_key(id)).count()
     }
 
     pub fn analysed(&self) -> usize {
