@@ -2,7 +2,9 @@
 
 mod aids;
 mod chooser;
+mod goal;
 mod pictures;
+mod progress;
 mod runs;
 mod setup;
 
@@ -152,6 +154,10 @@ impl CameraView {
             }
         }
     }
+}
+
+fn line(ui: &mut Ui, text: RichText) {
+    ui.add(Label::new(text).wrap());
 }
 
 fn picture(cx: &PanelContext, ui: &mut Ui, camera: &OpenCamera, canvas: &mut Canvas, analysis: Option<&FrameAnalysis>) {
