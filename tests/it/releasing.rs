@@ -137,5 +137,5 @@ fn the_window_compares_oils_without_their_broken_replicates() {
     tree(&lab, "day", 1);
     lab.write("day/new/rep1/2.png", "no picture");
     let mut gui = Gui::open(&lab, &["day"]);
-    gui.wait_for("used/rep3/2.png: 12 bubbles").click("Compare").wait_for("Left out: 1 sample of a broken replicate");
+    gui.wait_for("new/rep1: Not whole").click("Compare").wait_for("Left out: 1 sample of a broken replicate");
 }

@@ -17,8 +17,9 @@ use crate::app::session::{CameraAction, OpenCamera, Shown};
 use crate::app::theme;
 use crate::app::widgets::{self, FIELD_WIDTH, Lines};
 use crate::model::RunPlan;
+use crate::report;
+use crate::source::free_space;
 use crate::store::Sample;
-use crate::{report, source};
 
 const BUTTON_HEIGHT: f32 = 30.0;
 /// The free space is asked for again after so many seconds.
@@ -105,7 +106,7 @@ impl RunPanel {
             self.space_asked = Some(now);
             let folder = folder.clone();
             cx.send(Action::read("Asking for the free space", move || {
-                Ok(vec![ViewAction::ShowFreeSpace(folder.clone(), source::free_space(&folder)).into()])
+                Ok(vec![ViewAction::ShowFreeSpace(folder.clone(), free_space(&folder)).into()])
             }));
         }
         ui.checkbox(&mut self.goal.keeps_frames, "Keep every frame that is measured")
