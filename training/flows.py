@@ -111,7 +111,9 @@ def slugs(dice: Dice, largest_median: float) -> Flow:
     count, shape = CHANNELS * SLUGS_IN_CHANNEL, (dice.scenes, CHANNELS, SLUGS_IN_CHANNEL)
     typical, has_walls = dice.spread(2.2, min(largest_median, 50)), dice.chance(0.5)
     half_width = typical * ((1 - has_walls) * 0.15 * dice.normal(count)).exp()
-    aspect = (0.2 + dice.either(0.3, dice.spread(1, 1.8), dice.spread(1, 5))) * dice.either(0.5, (24 / typical).clamp(min=1) ** dice.uniform(0, 1), 1)
+    aspect = (0.2 + dice.either(0.3, dice.spread(1, 1.8), dice.spread(1, 5))) * dice.either(
+        0.5, (24 / typical).clamp(min=1) ** dice.uniform(0, 1), 1
+    )
     length = 2 * half_width * (aspect * (dice.spread(0.02, 0.5) * dice.normal(count)).exp()).clamp(min=1)
     length = length.minimum(dice.either(0.85, 260, 600) * dice.uniform(0.7, 1.1, count))
     spacing = typical * dice.spread(0.4, 30) * dice.uniform(0.6, 1.4, count) + 1.5
