@@ -53,11 +53,19 @@ impl Proposal {
     pub fn kind(&self) -> Kind {
         if self.fibre_logit > 0.0 {
             Kind::Fibre
-        } else if self.solid_logit > 0.0 {
+        } else if self.solid_logit > 0.0 && !self.is_plain_circle() {
             Kind::Solid
         } else {
             Kind::Bubble
         }
+    }
+
+    /// Whether it is large enough for corners to show, and has none. An opaque thing of that shape is a drop or a bubble.
+    fn is_plain_circle(&self) -> bool {
+        const MIN_RADIUS: f32 = 8.0;
+        const MAX_LOG_ASPECT: f32 = 0.02;
+        const MAX_DEPARTURE: f32 = 0.012;
+        self.radius >= MIN_RADIUS && self.log_aspect() < MAX_LOG_ASPECT && self.departure() < MAX_DEPARTURE
     }
 
     pub fn ellipse(&self) -> Ellipse {
