@@ -24,6 +24,9 @@ pub struct Deviation {
     /// The samples that it concerns, or none if it is a setting of the recipe.
     #[serde(skip)]
     samples: HashSet<SampleId>,
+    /// The samples whose oil has as many replicates or photos as the method asks for, though the study asks for fewer.
+    #[serde(skip)]
+    exempt: HashSet<SampleId>,
 }
 
 /// Why a setting has a value other than the method's. It holds for that value only.
@@ -37,7 +40,7 @@ pub struct Reason {
 
 impl Deviation {
     pub fn concerns(&self, sample: SampleId) -> bool {
-        self.samples.is_empty() || self.samples.contains(&sample)
+        (self.samples.is_empty() || self.samples.contains(&sample)) && !self.exempt.contains(&sample)
     }
 
     pub fn change(&self) -> String {
@@ -125,13 +128,14 @@ impl Study {
         let Some(method) = &self.method else { return Vec::new() };
         let deviation = |(setting, method, used): (&'static str, String, String)| {
             let given = self.reasons.iter().find(|one| one.setting == setting && one.used == used);
-            Deviation { setting, method, used, reason: given.map(|one| one.reason.clone()), samples: HashSet::new() }
+            let reason = given.map(|one| one.reason.clone());
+            Deviation { setting, method, used, reason, samples: HashSet::new(), exempt: self.exempt_from(setting) }
         };
         let mut all: Vec<_> = differences(settings::of_recipe(&method.recipe), settings::of_recipe(&self.recipe))
             .map(deviation)
             .collect();
-        let (roles, mut places) = (self.roles(), HashMap::new());
-        for sample in self.samples.iter().filter(|sample| !roles.contains_key(&sample.id)) {
+        let mut places = HashMap::new();
+        for sample in self.measured_samples() {
             for departure in sample.departures(self, method) {
                 let place = *places.entry((departure.0, departure.2.clone())).or_insert(all.len());
                 if place == all.len() {
@@ -141,6 +145,21 @@ impl Study {
             }
         }
         all
+    }
+
+    /// Returns the samples that a lowered number of replicates or photos does not concern, since their oil has enough.
+    fn exempt_from(&self, setting: &str) -> HashSet<SampleId> {
+        let Some(method) = &self.method else { return HashSet::new() };
+        let (place, required, used) = match setting {
+            settings::REPLICATES => (0, method.recipe.replicates, self.recipe.replicates),
+            settings::PHOTOS => (1, method.recipe.photos, self.recipe.photos),
+            _ => return HashSet::new(),
+        };
+        let Some(required) = required.filter(|_| used < required) else { return HashSet::new() };
+        let samples = self.measured_samples();
+        let counts = oil_counts(&samples);
+        let has_enough = |oil: &str| counts.get(oil).is_some_and(|counts| counts[place] >= required.into());
+        samples.iter().filter(|sample| has_enough(sample.details.group.trim())).map(|sample| sample.id).collect()
     }
 
     /// Returns the deviations from a locked method that have no reason yet.
@@ -161,9 +180,7 @@ impl Study {
 
     /// Returns the study's settings as a method. Its fingerprint and its blank's hash are set when it is saved.
     pub fn as_method(&self, name: &str, locked: bool, author: &str, detector: &str) -> Result<Method, Problem> {
-        let roles = self.roles();
-        let samples: Vec<_> =
-            self.samples.iter().filter(|sample| !roles.contains_key(&sample.id)).map(|sample| &**sample).collect();
+        let samples = self.measured_samples();
         let chosen_scale = |sample: &Sample| {
             let scale = sample
                 .scale(&self.recipe)
@@ -181,9 +198,10 @@ impl Study {
         }
         let latest_run = samples.iter().map(|sample| sample.camera_settings()).rfind(|taken| !taken.is_empty());
         recipe.camera = recipe.camera.or(latest_run.unwrap_or_default());
-        let [replicates, photos] = least_counts(&samples);
-        recipe.replicates = recipe.replicates.or(replicates);
-        recipe.photos = recipe.photos.or(photos);
+        let counts = oil_counts(&samples);
+        let least = |place: usize| u16::try_from(counts.values().map(|counts| counts[place]).min()?).ok();
+        recipe.replicates = recipe.replicates.or(least(0));
+        recipe.photos = recipe.photos.or(least(1));
         let mut plans = samples.iter().filter_map(|sample| Some(sample.capture()?.plan));
         let blank = common(&samples, "blank photo", |sample| sample.background.clone())?;
         Ok(Method {
@@ -235,12 +253,12 @@ fn common<T: Default + PartialEq>(
     }
 }
 
-/// Returns the fewest named replicates that an oil has, and the fewest photos that one of them has.
-fn least_counts(samples: &[&Sample]) -> [Option<u16>; 2] {
+/// Returns each oil's number of named replicates, and the fewest photos that one of them has.
+fn oil_counts<'a>(samples: &[&'a Sample]) -> HashMap<&'a str, [usize; 2]> {
     let mut oils = HashMap::<_, HashMap<_, usize>>::new();
     for Sample { details, .. } in samples.iter().filter(|sample| !sample.details.replicate.trim().is_empty()) {
         *oils.entry(details.group.trim()).or_default().entry(details.replicate.trim()).or_default() += 1;
     }
-    let counts = [oils.values().map(HashMap::len).min(), oils.values().flat_map(HashMap::values).min().copied()];
-    counts.map(|count| u16::try_from(count?).ok())
+    let counts = |photos: HashMap<_, usize>| [photos.len(), photos.into_values().min().unwrap_or(0)];
+    oils.into_iter().map(|(oil, photos)| (oil, counts(photos))).collect()
 }

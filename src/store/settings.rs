@@ -7,6 +7,9 @@ use crate::model::{Boundary, ClipSettings, Clock, Patch, Recipe, Scale, counted}
 
 pub(super) type Setting = (&'static str, String);
 
+pub(super) const REPLICATES: &str = "Replicates of an oil";
+pub(super) const PHOTOS: &str = "Photos of a replicate";
+
 pub(super) fn or_none(value: Option<impl ToString>) -> String {
     value.map_or("none".into(), |value| value.to_string())
 }
@@ -59,8 +62,8 @@ pub(super) fn of_recipe(recipe: &Recipe) -> Vec<Setting> {
         ("Size classes", list(size_classes.iter().map(ToString::to_string))),
         ("Air-release level", or_none(*release_level)),
         ("Limits", list(limits.iter().map(|limit| limit.describe()))),
-        ("Replicates of an oil", or_none(*replicates)),
-        ("Photos of a replicate", or_none(*photos)),
+        (REPLICATES, or_none(*replicates)),
+        (PHOTOS, or_none(*photos)),
         ("Camera", or_none(camera.describe())),
         ("Minimum score", thresholds.min_score.to_string()),
         ("Minimum diameter", or_none(thresholds.min_diameter)),

@@ -76,6 +76,12 @@ impl Study {
         roles
     }
 
+    /// Returns the samples without the rulers and the blanks.
+    pub fn measured_samples(&self) -> Vec<&Sample> {
+        let roles = self.roles();
+        self.samples.iter().filter(|sample| !roles.contains_key(&sample.id)).map(|sample| &**sample).collect()
+    }
+
     /// Clears the review of each sample whose settings have changed, since a review vouches for one result only.
     pub fn clear_outdated_reviews(&mut self, before: &Self) {
         let has_same_recipe = Recipe { display: before.recipe.display, ..self.recipe.clone() } == before.recipe;

@@ -93,6 +93,23 @@ fn a_departure_from_a_locked_method_needs_a_reason_and_stands_beside_the_verdict
 }
 
 #[test]
+fn a_lowered_count_is_a_deviation_only_of_the_oils_that_need_it() {
+    let lab = lab_with_method();
+    let call = "detect tuesday --method methods/air.toml --reason lost";
+    fs::remove_file(lab.path("tuesday/used/rep1/2.png")).unwrap();
+    let out = lab.run(&format!("{call} --photos 1")).out;
+    assert!(out.contains("Oil new: 6 samples in 3 replicates; PASS\n"), "{out}");
+    assert!(out.contains("Oil used: 5 samples in 3 replicates; FAIL, WITH 1 DEVIATION"), "{out}");
+
+    fs::remove_dir_all(lab.path("tuesday/used/rep1")).unwrap();
+    let out = lab.run(&format!("{call} --replicates 2")).out;
+    assert!(out.contains("Oil new: 6 samples in 3 replicates; PASS\n"), "{out}");
+    assert!(out.contains("Oil used: 4 samples in 2 replicates; FAIL, BORDERLINE, WITH 1 DEVIATION"), "{out}");
+    let out = lab.run(&format!("{call} --replicates 4")).out;
+    assert_eq!(out.matches("WITH 1 DEVIATION").count(), 2, "{out}");
+}
+
+#[test]
 fn a_locked_method_is_neither_edited_nor_overwritten_and_a_new_version_follows_it() {
     let lab = lab_with_method();
     let (file, original) = ("methods/air.toml", lab.read("methods/air.toml"));
