@@ -48,6 +48,16 @@ fn both_kinds_of_file_are_the_same_on_both_engines_and_after_a_move() {
 }
 
 #[test]
+fn a_result_from_windows_finds_its_inputs() {
+    let lab = measured();
+    for folder in [r"day\\", r"C:\\Lab\\day\\"] {
+        lab.write("day/w.json", lab.read(FILES[1]).replace("\"day/", &format!("\"{folder}")));
+        assert!(lab.read("day/w.json").contains(r"day\\a.png"));
+        assert_verified(&lab, "day/w.json --engine cpu", "same", "a.png: same (exactly)");
+    }
+}
+
+#[test]
 fn a_changed_pixel_and_another_detector_are_told_apart() {
     let lab = measured();
     let detector = lab.run("detect day/a.png --json -").json()["detector"].as_str().unwrap().to_owned();

@@ -84,8 +84,15 @@ pub fn read(path: &Path) -> Result<(Value, Study), Problem> {
     let here = file.parent().unwrap_or(&file);
     // It may have been moved or copied together with its inputs, or lie in a folder of results beside them.
     let find = |stored: &Path| {
-        let as_stored = [here.join(stored), folder.as_deref().unwrap_or(here).join(stored), stored.to_owned()];
-        let parts: Vec<_> = stored.components().collect();
+        // A result from Windows separates its folders by backslashes.
+        let portable = PathBuf::from(stored.to_string_lossy().replace('\\', "/"));
+        let as_stored = [
+            here.join(stored),
+            here.join(&portable),
+            folder.as_deref().unwrap_or(here).join(stored),
+            stored.to_owned(),
+        ];
+        let parts: Vec<_> = portable.components().collect();
         let tails = (1..=parts.len().min(NEAR_FOLDERS)).map(|count| PathBuf::from_iter(&parts[parts.len() - count..]));
         let near = tails.flat_map(|tail| here.ancestors().take(NEAR_FOLDERS).map(move |above| above.join(&tail)));
         let found = as_stored.into_iter().chain(near).find(|place| source::file_of(place).exists());
