@@ -193,6 +193,7 @@ fn the_customer_reads_the_verdict_on_page_one_and_no_local_path_and_all_text_sta
     let text_of = |name: &String| {
         sheet(&lab, "r.xlsx", name).used_cells().map(|(.., cell)| cell.to_string()).collect::<Vec<_>>().join("|")
     };
+    assert!(text_of(&names[1]).contains("|new|D[3,2]|"), "{}", text_of(&names[1]));
     let overview = text_of(&names[0]);
     assert!(
         overview.contains(&format!("Customer|{customer}|"))

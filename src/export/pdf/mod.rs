@@ -26,6 +26,8 @@ use blocks::{Block, SMALL, WIDTH};
 /// The margins above the text and below it, in points.
 const TOP: f32 = 44.0;
 const BOTTOM: f32 = 48.0;
+/// A chapter's last page holds at least this height, so that no footnote stands alone.
+const MIN_LAST_PAGE: f32 = 60.0;
 const TITLE: &str = "Bubble size report";
 
 /// Each sample's annotated picture.
@@ -59,9 +61,10 @@ pub fn write_pdf(
     mut progress: impl FnMut(f32) -> io::Result<()>,
 ) -> io::Result<()> {
     let (mut pages, mut outline) = (Vec::new(), Outline::new());
-    for Chapter { name, blocks } in chapters(report, page_pictures, stationery) {
+    for Chapter { name, mut blocks } in chapters(report, page_pictures, stationery) {
         progress(0.0)?;
         outline.push_child(OutlineNode::new(name, XyzDestination::new(pages.len(), Point::from_xy(0.0, 0.0))));
+        keep_ending_together(&mut blocks);
         pages.extend(paginate(&blocks, stationery.height()));
     }
 
@@ -123,6 +126,17 @@ fn chapters<'a>(
     })
 }
 
+fn keep_ending_together(blocks: &mut [Block]) {
+    let mut below = 0.0;
+    for block in blocks.iter_mut().rev() {
+        if below >= MIN_LAST_PAGE {
+            break;
+        }
+        block.keeps_with_next = true;
+        below += block.height;
+    }
+}
+
 fn paginate(blocks: &[Block], height: f32) -> Vec<String> {
     let (mut pages, mut page, mut filled) = (Vec::new(), String::new(), 0.0);
     for run in blocks.split_inclusive(|block| !block.keeps_with_next) {
@@ -142,4 +156,20 @@ fn paginate(blocks: &[Block], height: f32) -> Vec<String> {
     }
     pages.push(page);
     pages
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_last_line_does_not_stand_alone_on_a_page() {
+        for lines in 1..40 {
+            let mut blocks = vec![Block { body: "line".into(), height: 10.0, ..Block::default() }; lines];
+            keep_ending_together(&mut blocks);
+            let counts: Vec<_> = paginate(&blocks, 150.0).iter().map(|page| page.matches("line").count()).collect();
+            assert_eq!([counts.len(), counts.iter().sum()], [lines.div_ceil(15), lines]);
+            assert!(counts[counts.len() - 1] >= lines.min(6), "{counts:?}");
+        }
+    }
 }

@@ -10,7 +10,7 @@ use std::slice::from_ref;
 
 use rust_xlsxwriter::{Chart, ChartLegendPosition, ChartType, Workbook, XlsxError};
 
-use crate::model::Unit;
+use crate::model::{Statistic, Unit};
 use crate::report::{
     Cell, ClassPlot, ClassTable, LocalFolders, Report, SET_RGB, Table, audit_table, bubble_table, each_frame,
     oil_table, solid_table, summary_table,
@@ -34,7 +34,7 @@ fn workbook(report: &Report, lab: &str) -> Result<Workbook, XlsxError> {
     let (mut book, unit) = (Workbook::new(), report.unit().map_or("see Unit", Unit::symbol));
     let add = |book: &mut Workbook, title, table| add_table(book, title, table, unit, &report.local_folders);
     overview::add(&mut book, report, lab)?;
-    add(&mut book, "Oils", report.release().map(oil_table))?;
+    add(&mut book, "Oils", report.release().map(oil_table).map(with_statistic_names))?;
     let summary = summary_table(report);
     add(&mut book, "Summary", Some(if report.release().is_some() { without_verdicts(summary) } else { summary }))?;
     add(&mut book, "Limits", report.limit_table())?;
@@ -73,6 +73,20 @@ fn add_table<'a>(
 ) -> Result<(), XlsxError> {
     let Some(table) = table else { return Ok(()) };
     Sheets::new(book, title, &table.names, unit)?.add(without_folders(table, folders))
+}
+
+/// Replaces each statistic's key by the name that the window and the report give it.
+fn with_statistic_names(Table { names, rows }: Table) -> Table {
+    let column = names.iter().position(|name| name == "statistic");
+    let row = move |mut cells: Vec<_>| {
+        if let Some(Cell::Text(text)) = column.and_then(|column| cells.get_mut(column))
+            && let Ok(statistic) = text.parse::<Statistic>()
+        {
+            *text = statistic.name().into();
+        }
+        cells
+    };
+    Table { names, rows: Box::new(rows.map(row)) }
 }
 
 /// Takes out the photos' own verdicts, which would seem to contradict their oil's.
