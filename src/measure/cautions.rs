@@ -54,15 +54,20 @@ pub fn cautions(summary: &Summary, recipe: &Recipe, near_floor: usize, max_edge_
         warn(lack.code(), "No gas fraction", format!("{sizes} {cause}. {remedy}."));
     }
     if count as f64 / design_effect < MIN_BUBBLES as f64 {
-        let [which, advice] = match per {
-            Per::Picture if !is_repeated => ["", "Measure more photos"],
-            Per::Picture => [" different ones", "These photos show the same few, so stir or refill between them"],
-            Per::Frame | Per::Track => [" different ones", "The same few are in every frame, so record for longer"],
+        let advice = match per {
+            Per::Picture if !is_repeated => "Measure more photos",
+            Per::Picture => "These photos repeat the same ones, so stir or refill between them",
+            Per::Frame | Per::Track => "The frames repeat the same ones, so film a larger area or more fillings",
         };
+        let effective = (count as f64 / design_effect) as usize;
+        let worth =
+            if effective < count { format!(" The effective sample size is {effective}.") } else { String::new() };
         warn(
             Code::TooFewBubbles,
             "Too few bubbles",
-            format!("Size statistics need at least {MIN_BUBBLES}{which}, and usually hundreds. {advice}."),
+            format!(
+                "Size statistics need at least {MIN_BUBBLES} different ones, and usually hundreds.{worth} {advice}."
+            ),
         );
     } else if shortfall > 1.0 && per == Per::Frame {
         warn(

@@ -3,7 +3,7 @@
 
 use super::select::Facts;
 use super::{Candidate, DepthOfField, Particle};
-use crate::model::{Kind, Limits, Quantity};
+use crate::model::{Limits, Quantity};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Entry {
@@ -29,7 +29,6 @@ impl Entry {
 pub(super) struct Digest {
     /// Smallest first, by the diameter of the sphere of equal volume, and then by weight.
     pub entries: Vec<Entry>,
-    pub has_contaminants: bool,
     limits: Limits,
 }
 
@@ -56,8 +55,7 @@ impl Digest {
                 terms: [diameter, surface, edge_weight, depth_weight, weight_error].map(|term| term as f32),
             }
         };
-        let has_contaminants = candidates.iter().any(|candidate| candidate.bubble.kind != Kind::Bubble);
-        Self { entries: order.into_iter().map(entry).collect(), has_contaminants, limits: *limits }
+        Self { entries: order.into_iter().map(entry).collect(), limits: *limits }
     }
 
     /// Whether it holds for other limits too. Those of sharpness and contrast change the weights in a deep cell.

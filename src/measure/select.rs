@@ -162,11 +162,6 @@ impl Selection {
         self.digest.entries.iter().map(|entry| (entry, self.verdicts[entry.index as usize]))
     }
 
-    /// Whether any candidate is a solid or a fibre, whatever the thresholds.
-    pub fn may_have_contaminants(&self) -> bool {
-        self.digest.has_contaminants
-    }
-
     pub fn candidates(&self) -> &Arc<[Candidate]> {
         &self.candidates
     }

@@ -56,7 +56,7 @@ pub(super) fn checked(path: &Path, text: &str, method: Method, recipe: &Recipe) 
 
 /// Returns the file for the next version of a method in a folder of methods, and that version.
 pub fn next_version_in(folder: &Path, method: &Method) -> (PathBuf, u32) {
-    let stem = method.name.replace(|letter: char| !letter.is_alphanumeric() && !" -_".contains(letter), "_");
+    let stem = method.name.replace(|letter: char| !letter.is_alphanumeric() && !" -_.,()+&°".contains(letter), "-");
     let path = |version: u32| folder.join(format!("{stem:.50} v{version}.toml"));
     let version = (method.version..u32::MAX).find(|&version| !path(version).exists()).unwrap_or(u32::MAX);
     (path(version), version)

@@ -82,7 +82,7 @@ fn the_window_counts_a_folder_in_a_batch_that_can_be_stopped_and_resumed() {
     lab.write("day/2.png", "not a picture");
     let mut gui = Gui::open(&lab, &["day"]);
     gui.wait_for("2.png: No result").press(Modifiers::COMMAND, Key::Period).wait_until(|gui| !gui.shows("Counting: "));
-    assert!(gui.shows(" to go"));
+    assert!(gui.shows(" samples not counted") && !gui.shows(" to go"));
     gui.click("Analyse all samples");
     // A wait for each step, so that a slow machine is not taken for a hang.
     while let before @ 1.. = samples_to_go(&gui) {

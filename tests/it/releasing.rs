@@ -182,7 +182,7 @@ fn a_target_calibrates_in_the_window_and_one_photo_meets_nothing_of_a_release() 
         .click("Calibrate on a target…")
         .enter("Pitch, to type", "100 um")
         .click("Choose the target's photo…");
-    gui.enter_path(&lab.path("t.png")).wait_for("Dot grid of 100 µm").sees("t.png: The ruler, not a sample");
+    gui.enter_path(&lab.path("t.png")).wait_for("Dot grid of 100 µm").sees("t.png: The ruler");
     gui.click("Back to the pictures").click("Setup");
     assert!((gui.value("Micrometres a pixel").parse::<f64>().unwrap() / 3.7 - 1.0).abs() < 0.001);
 }

@@ -46,7 +46,7 @@ fn a_ruler_gives_its_scale_to_photos_of_its_size_and_is_no_sample() {
     let mut gui = Gui::open(&lab, &["in"]);
     gui.wait_for("c.png: 48 bubbles").wait_for("b.png: 12 bubbles").click("Setup").click("Ruler here");
     gui.drag_picture(SIZE, &[[30.0, 60.0], [80.0, 60.0], [130.0, 60.0]]).enter("Known length", "1");
-    gui.wait_for("it is not given to c.png").sees("a-ruler.png: The ruler, not a sample").wait_for("b.png: 12 bubbles");
+    gui.wait_for("it is not given to c.png").sees("a-ruler.png: The ruler").wait_for("b.png: 12 bubbles");
     save(&mut gui, &lab);
     let json = lab.run("detect day.bubblestudy --json - --save-study day.bubblestudy").says(0, "is the ruler").json();
     let [b, c] = &json["samples"].as_array().unwrap()[..] else { panic!("{json}") };

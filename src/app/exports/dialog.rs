@@ -93,8 +93,12 @@ impl ExportDialog {
 
     /// Shows the choices of samples, formats and destination. Returns whether the dialog stays open.
     fn choose(&mut self, cx: &PanelContext, ui: &mut Ui) -> bool {
-        let (before, all) = (self.choices.clone(), format!("All {} samples", grouped(cx.workspace.samples().len())));
+        let before = self.choices.clone();
         if cx.workspace.samples().len() > 1 {
+            let all = match cx.workspace.study().measured_samples().len() {
+                0 | 1 => "The whole study".to_owned(),
+                count => format!("All {} samples", grouped(count)),
+            };
             ui.horizontal(|ui| {
                 widgets::switch(ui, &mut self.choices.is_of_all, &[(true, &all), (false, "This sample")])
             });
@@ -232,9 +236,10 @@ fn missing_operator(study: &Study) -> Option<String> {
     if study.audit.sign_offs().next().is_some() {
         return None;
     }
-    match study.samples.iter().filter(|sample| sample.details.operator.is_empty()).count() {
+    let samples = study.measured_samples();
+    match samples.iter().filter(|sample| sample.details.operator.is_empty()).count() {
         0 => None,
-        all if all == study.samples.len() => Some("The report names no operator. Add one under Details.".into()),
+        all if all == samples.len() => Some("The report names no operator. Add one under Details.".into()),
         some => Some(format!("No operator for {}. Under Details, apply yours to all.", counted(some, "sample"))),
     }
 }

@@ -16,11 +16,11 @@ use crate::app::theme::{self, FIGURE_SIZE};
 use crate::app::widgets;
 use crate::detect::DETECTOR_ID;
 use crate::measure::{Per, Summary};
-use crate::model::{counted, grouped};
+use crate::model::{Kind, counted, grouped};
 use crate::pipeline::FrameAnalysis;
 use crate::report::{Mark, Wording};
 
-const HEIGHT: f32 = 134.0;
+const HEIGHT: f32 = 154.0;
 const INTERVAL: &str = "The 95% interval: the range expected from sampling alone.";
 
 pub fn headline(cx: &PanelContext, ui: &mut Ui) {
@@ -172,16 +172,21 @@ fn key(ui: &mut Ui, analysis: &FrameAnalysis) {
             (Mark::Corrected, format!("{} corrected", grouped(analysis.corrections().len())), CORRECTED),
         ],
     );
-    // The row does not come and go with a threshold, which would move the slider under the pointer.
-    if selection.may_have_contaminants() {
-        key_row(
-            ui,
-            &[
-                (Mark::Solid, counted(summary.solids.count, "solid"), APART),
-                (Mark::Fibre, counted(summary.fibres.count, "fibre"), APART),
-            ],
-        );
-    }
+    let contaminants = |mark, kind: Kind, whole: usize| {
+        let drawn = selection.contaminants().filter(|(_, candidate)| candidate.bubble.kind == kind).count();
+        let text = match drawn.saturating_sub(whole) {
+            0 => counted(whole, kind.name()),
+            cut => format!("{}, {} cut", counted(whole, kind.name()), grouped(cut)),
+        };
+        (mark, text, APART)
+    };
+    key_row(
+        ui,
+        &[
+            contaminants(Mark::Solid, Kind::Solid, summary.solids.count),
+            contaminants(Mark::Fibre, Kind::Fibre, summary.fibres.count),
+        ],
+    );
 }
 
 fn key_row(ui: &mut Ui, entries: &[(Mark, String, &str)]) {

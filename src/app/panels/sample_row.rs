@@ -56,8 +56,7 @@ pub(super) fn sample_row(
     let role = roles.get(&sample.id);
     let limit_results = if has_verdict && role.is_none() { cx.session.limit_results(index) } else { Vec::new() };
     let verdict = SampleVerdict::from_limits(&limit_results);
-    let (state, colour) =
-        role.map_or((state, colour), |role| (format!("The {}, not a sample", role.name()), palette.weak_text));
+    let (state, colour) = role.map_or((state, colour), |role| (format!("The {}", role.name()), palette.weak_text));
 
     let (rect, row) = ui.allocate_exact_size(vec2(ui.available_width(), height(has_verdict)), Sense::click());
     let words = verdict.map_or(state.clone(), |verdict| format!("{} · {state}", verdict.name()));
@@ -97,7 +96,12 @@ pub(super) fn sample_row(
     }
 
     let help = result.and_then(Result::err).map_or_else(
-        || [vec![sample.path.display().to_string()], report::objections(&limit_results)].concat().join("\n"),
+        || {
+            let mut lines = vec![sample.path.display().to_string()];
+            lines.extend(role.map(|_| "It is not a sample, so no result includes it.".to_owned()));
+            lines.extend(report::objections(&limit_results));
+            lines.join("\n")
+        },
         |problem| problem.to_string(),
     );
     row.on_hover_text(widgets::visual(&help))

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use eframe::egui::{Button, Rect, Response, RichText, ScrollArea, Ui, UiBuilder, vec2};
+use eframe::egui::{Button, Frame, Panel, Rect, Response, RichText, ScrollArea, Ui, UiBuilder, vec2};
 use lucide_icons::Icon;
 
 use super::sample_row::{self, sample_row};
@@ -40,6 +40,7 @@ struct Row<'a> {
 impl SampleList {
     pub fn show(&mut self, cx: &PanelContext, ui: &mut Ui) {
         header(cx, ui);
+        footer(cx, ui);
         let (study, current) = (cx.workspace.study(), cx.workspace.current_index());
         let mut rows = Vec::new();
         self.add_rows(cx, (0..study.samples.len()).collect(), &[], &mut rows);
@@ -180,13 +181,18 @@ fn header(cx: &PanelContext, ui: &mut Ui) {
             }
         },
     );
-    if is_several && (cx.background.is_paused() || cx.workspace.unfinished().any(|sample| sample.is_clip())) {
-        cx.offer(
-            ui,
-            Command::AnalyseAll,
-            Button::new(Command::AnalyseAll.spec().name).min_size(vec2(ui.available_width(), 0.0)),
-        );
+}
+
+/// Offers to finish the analysis. The button is below the list, so no row moves when it comes or goes.
+fn footer(cx: &PanelContext, ui: &mut Ui) {
+    let is_unfinished = cx.background.is_paused() || cx.workspace.unfinished().any(|sample| sample.is_clip());
+    if cx.workspace.samples().len() < 2 || !is_unfinished {
+        return;
     }
+    Panel::bottom("analyse all").frame(Frame::NONE).resizable(false).show_separator_line(false).show(ui, |ui| {
+        let button = Button::new(Command::AnalyseAll.spec().name).min_size(vec2(ui.available_width(), 0.0));
+        cx.offer(ui, Command::AnalyseAll, button);
+    });
 }
 
 /// Selects the row at `place`. Ctrl adds it or takes it out, and Shift takes all from the current sample to it.

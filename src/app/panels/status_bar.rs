@@ -81,8 +81,9 @@ fn engine_status(cx: &PanelContext, ui: &mut Ui) {
         None => engine.name.unwrap_or_default(),
     };
     if cx.workspace.waiting() > 0 {
-        text +=
-            &format!("{}{} to go", if text.is_empty() { "" } else { " · " }, counted(cx.workspace.waiting(), "sample"));
+        let separator = if text.is_empty() { "" } else { " · " };
+        let state = if cx.background.is_paused() { "not counted" } else { "to go" };
+        text += &format!("{separator}{} {state}", counted(cx.workspace.waiting(), "sample"));
     }
     if cx.is_writing {
         text += " · Saving…";

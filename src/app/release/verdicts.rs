@@ -18,7 +18,14 @@ pub(super) fn show(cx: &PanelContext, ui: &mut Ui) {
         return explanation(ui, "Open a folder that holds a folder for each oil, and in those one for each replicate.");
     }
     let Some(assessment) = cx.session.assessment().filter(|_| cx.workspace.waiting() == 0) else {
-        return explanation(ui, &format!("Counting… {} to go.", counted(cx.workspace.waiting(), "sample")));
+        let waiting = counted(cx.workspace.waiting(), "sample");
+        if cx.background.is_paused() {
+            explanation(ui, &format!("Counting was cancelled, with {waiting} left."));
+            cx.plain_button(ui, Command::AnalyseAll);
+        } else {
+            explanation(ui, &format!("Counting… {waiting} to go."));
+        }
+        return;
     };
     if cx.workspace.unfinished().next().is_some() {
         cx.plain_button(ui, Command::AnalyseAll);

@@ -53,7 +53,7 @@ impl Tools {
             if ui.button("Cancel").clicked() {
                 cx.send(SessionAction::TakeUpTool(Tool::Pick));
             }
-            return "Drag a line along a known length. Scroll to zoom; drag with the right button to pan.";
+            return "Drag a line along a known length. Scroll to zoom.";
         };
         ui.label(format!("{px:.1} px are"));
         let field = ui
