@@ -11,6 +11,21 @@ const BRIGHT: [u8; 3] = [0xee; 3];
 const DIM: [u8; 3] = [0xaa; 3];
 const GROUND: [u8; 3] = [0x14; 3];
 
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// The picture's width over the text's size.
+    width_in_ems: f32,
+    spare_rows: usize,
+}
+
+impl Layout {
+    pub const PICTURE: Self = Self { width_in_ems: 70.0, spare_rows: 0 };
+    /// A report may print the picture at half the page's width.
+    pub const PAGE: Self = Self { width_in_ems: 48.0, ..Self::PICTURE };
+    /// A video's size is fixed, and its legend's words are not.
+    pub const VIDEO: Self = Self { spare_rows: 1, ..Self::PICTURE };
+}
+
 pub struct Legend {
     body: String,
     width: f32,
@@ -23,14 +38,14 @@ impl Legend {
     pub fn draw(
         analysis: &FrameAnalysis,
         annotation: Annotation,
-        spare_rows: usize,
+        Layout { width_in_ems, spare_rows }: Layout,
         add_key: impl FnOnce(&mut Self),
     ) -> Drawing {
         if !annotation.has_legend && !annotation.has_scale_bar {
             return Drawing::default();
         }
         let frame_width = analysis.info.frame_size[0] as f32;
-        let text_size = (frame_width / 70.0).clamp(11.0, 160.0).round();
+        let text_size = (frame_width / width_in_ems).clamp(11.0, 160.0).round();
         let width = frame_width.max(30.0 * text_size);
         let mut legend = Self { body: String::new(), width, text_size, place: [0.7 * text_size, 1.1 * text_size] };
         if annotation.has_scale_bar {

@@ -25,7 +25,7 @@ pub use labels::write_labels;
 pub use letterhead::{Letterhead, Paper, read_logo};
 pub use misses::{MISSES_ENDING, write_misses_png};
 pub use names::{UniqueNames, frame_stem, stem_of};
-pub use overlay::{Annotation, draw_overlay};
+pub use overlay::{Annotation, draw_overlay, draw_page_overlay};
 pub use pdf::{PagePictures, Stationery, write_pdf};
 pub use picture::{Annotated, PictureFormat, write_drawing_png};
 pub use plot::plot_on_paper;

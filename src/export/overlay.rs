@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::legend::Legend;
+use super::legend::{Layout, Legend};
 use super::svg::{self, Drawing, hex, polyline};
 use crate::model::{Shape, grouped};
 use crate::pipeline::FrameAnalysis;
@@ -32,10 +32,15 @@ impl Default for Annotation {
 type Styled<'a> = (Mark, [u8; 3], &'a Shape);
 
 pub fn draw_overlay(analysis: &FrameAnalysis, annotation: Annotation) -> Drawing {
-    draw_over(analysis, annotation, "", 0)
+    draw_over(analysis, annotation, "", Layout::PICTURE)
 }
 
-/// Draws a video frame's overlay. The legend has a row to spare, since the video's size is fixed and its words are not.
+/// Draws the overlay for a report's page, which always has the legend and the scale bar.
+pub fn draw_page_overlay(analysis: &FrameAnalysis, has_numbers: bool) -> Drawing {
+    draw_over(analysis, Annotation { has_numbers, ..Annotation::default() }, "", Layout::PAGE)
+}
+
+/// Draws a video frame's overlay.
 pub fn draw_frame(analysis: &FrameAnalysis, annotation: Annotation, trails: &Trails) -> Drawing {
     let line = line_width(analysis);
     let stroke = |rgb, width: f32, path: String| {
@@ -51,10 +56,10 @@ pub fn draw_frame(analysis: &FrameAnalysis, annotation: Annotation, trails: &Tra
         stroke(TRAIL_RGB, 0.8 * line, marked_path(Mark::LeftOut, hidden.iter(), line)),
         stroke(FLUX_RGB, 1.5 * line, open(flux_line.as_slice())),
     ];
-    draw_over(analysis, annotation, &beneath.concat(), 1)
+    draw_over(analysis, annotation, &beneath.concat(), Layout::VIDEO)
 }
 
-fn draw_over(analysis: &FrameAnalysis, annotation: Annotation, beneath: &str, spare_rows: usize) -> Drawing {
+fn draw_over(analysis: &FrameAnalysis, annotation: Annotation, beneath: &str, layout: Layout) -> Drawing {
     let colouring = Colouring::new(analysis);
     let styled = analysis.selection.iter().map(|(candidate, verdict)| {
         (
@@ -63,7 +68,7 @@ fn draw_over(analysis: &FrameAnalysis, annotation: Annotation, beneath: &str, sp
             &candidate.bubble.outline,
         )
     });
-    let legend = Legend::draw(analysis, annotation, spare_rows, |legend| legend.add_key(analysis, colouring.as_ref()));
+    let legend = Legend::draw(analysis, annotation, layout, |legend| legend.add_key(analysis, colouring.as_ref()));
     let mut drawing =
         assemble(analysis, beneath, styled.filter(|(mark, ..)| *mark != Mark::LeftOut).collect(), &legend);
     if annotation.has_numbers {
@@ -90,7 +95,7 @@ fn numbers(analysis: &FrameAnalysis) -> String {
 pub fn draw_groups(analysis: &FrameAnalysis, groups: &[Group]) -> Drawing {
     let styled =
         groups.iter().flat_map(|&(mark, _, outlines)| outlines.iter().map(move |outline| (mark, mark.rgb(), outline)));
-    let legend = Legend::draw(analysis, Annotation::default(), 0, |legend| {
+    let legend = Legend::draw(analysis, Annotation::default(), Layout::PICTURE, |legend| {
         for &(mark, name, outlines) in groups {
             legend.add_mark(mark, mark.rgb(), &format!("{} {name}", grouped(outlines.len())));
         }

@@ -77,6 +77,12 @@ impl Assessment {
         self.deviations.iter().filter(|deviation| oil.samples.iter().any(|sample| deviation.concerns(sample.id)))
     }
 
+    /// Returns the verdict that gives the oil its colour. A pass that departs from the method looks like a doubtful one.
+    pub fn shown_verdict(&self, oil: &Oil) -> Option<SampleVerdict> {
+        let verdict = oil.verdict()?;
+        Some(SampleVerdict { is_close: verdict.is_close || self.deviations_of(oil).next().is_some(), ..verdict })
+    }
+
     /// Returns the oil's verdict in words, with the number of its deviations. It is empty if there is neither.
     pub fn verdict_text(&self, oil: &Oil) -> String {
         with_deviations(oil.verdict(), self.deviations_of(oil).count())

@@ -47,11 +47,7 @@ impl OilPage {
             LEADING.into_iter().filter(|&statistic| oil.figure(statistic).is_some()).take(MAX_LEADING).collect();
         Self {
             name: oil.name.clone(),
-            // A pass that departs from the method is coloured as a doubtful one.
-            verdict: oil.verdict().map(|verdict| SampleVerdict {
-                is_close: verdict.is_close || assessment.deviations_of(oil).next().is_some(),
-                ..verdict
-            }),
+            verdict: assessment.shown_verdict(oil),
             verdict_text: assessment.verdict_text(oil),
             facts: facts(assessment, oil),
             key_figures: leading.iter().filter_map(|&statistic| shown.key_figure(statistic)).collect(),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::plan::{Output, Plan};
 use crate::detect::Job;
 use crate::export::{
-    self, Annotated, Annotation, PagePictures, PictureFormat, UniqueNames, draw_overlay, frame_stem, plot_on_paper,
+    self, Annotated, PagePictures, PictureFormat, UniqueNames, draw_overlay, frame_stem, plot_on_paper,
     write_drawing_png, write_labels, write_rois,
 };
 use crate::measure::Basis;
@@ -130,8 +130,7 @@ impl<'a> SampleFiles<'a> {
             self.write_pictures(analysis, &frame);
         }
         if let Some(frame) = frame.as_ref().ok().filter(|_| is_in_report) {
-            let overlay =
-                draw_overlay(analysis, Annotation { has_legend: true, has_scale_bar: true, ..self.plan.annotation });
+            let overlay = export::draw_page_overlay(analysis, self.plan.annotation.has_numbers);
             let annotated = Annotated { frame, analysis, overlay };
             if let Ok(page_picture) = annotated.for_page() {
                 self.page_pictures.insert(sample.id, Arc::new(page_picture));

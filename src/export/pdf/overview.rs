@@ -6,7 +6,8 @@ use crate::export::svg::Align::{Left, Right};
 use crate::measure::Basis;
 use crate::model::Statistic;
 use crate::report::{
-    COMPARISON_REMARK, DEFINITIONS, FrontPage, Report, SET_RGB, SampleLine, key_figures, method_facts, sample_facts,
+    Assessment, COMPARISON_REMARK, DEFINITIONS, FrontPage, Report, SET_RGB, SampleLine, key_figures, method_facts,
+    sample_facts,
 };
 
 pub fn summary(report: &Report) -> Option<Chapter> {
@@ -45,6 +46,7 @@ pub fn comparison(report: &Report) -> Option<Chapter> {
     let compared =
         report.worth_comparing().filter(|compared| compared.sets().len() > 1 || report.release().is_none())?;
     let (mut page, count) = (blocks::title("Comparison", None), compared.sets().len());
+    page.extend(report.release().into_iter().flat_map(verdicts));
     page.extend(blocks::paragraph(&compared.conclusion(), TEXT));
     let has_gas = compared.sets().iter().all(|set| set.scatter(Statistic::GasFraction).is_some());
     if has_gas && compared.statistic != Statistic::GasFraction {
@@ -73,6 +75,21 @@ pub fn comparison(report: &Report) -> Option<Chapter> {
         .concat(),
     );
     Some(Chapter { name: "Comparison".into(), blocks: page })
+}
+
+/// Lists the verdicts of all oils, or nothing if they have none.
+fn verdicts(assessment: &Assessment) -> Vec<Block> {
+    let mut rows = Vec::new();
+    for oil in &assessment.oils {
+        if let Some(verdict) = assessment.shown_verdict(oil) {
+            rows.push(vec![(oil.name.clone(), TEXT), (assessment.verdict_text(oil), graded(verdict))]);
+        }
+    }
+    if rows.is_empty() {
+        return Vec::new();
+    }
+    let table = blocks::table(&["Oil", "Verdict"], &[(0.5, Left), (0.5, Left)], rows.into_iter());
+    [table, vec![Block::gap(10.0)]].concat()
 }
 
 /// Returns the method's pages. If they are brief, the photos are listed, and only what all of them share is spelled out.
