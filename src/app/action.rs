@@ -84,6 +84,8 @@ pub enum ViewAction {
     /// Scrolls the table to this candidate.
     RevealRow(usize),
     FocusFrameField,
+    /// Puts the caret in the first of the pixel size and the depth that is missing.
+    FocusScaleField,
     /// Opens a path dialog. The path is the file to write, or the folder to start in.
     ChoosePath(Purpose, PathBuf),
     OpenExportDialog,

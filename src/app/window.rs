@@ -151,6 +151,7 @@ impl App {
             ViewAction::PanBy(shift) => canvas.view.pan_by(shift),
             ViewAction::CentreOn(outline) => canvas.view.centre_on(outline.centre().into(), outline.radius()),
             ViewAction::RevealRow(index) => results.reveal_row(index),
+            ViewAction::FocusScaleField => self.panels.settings.wants_focus = true,
             ViewAction::FocusFrameField => self.panels.timeline.wants_focus = true,
             ViewAction::ChoosePath(purpose, suggestion) => {
                 self.panels.path_dialog =

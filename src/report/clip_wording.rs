@@ -33,12 +33,6 @@ pub fn release_lines(release: &Release) -> Vec<Line> {
         Some(half_life) if release.is_extrapolated => format!("{half_life}, extrapolated"),
         Some(half_life) => half_life,
     };
-    let time = match release.outcome {
-        ReleaseOutcome::Reached => duration(release.time_to_level_s.unwrap_or_default()),
-        ReleaseOutcome::NeverReached => format!("never reached in {}", duration(release.observed_s)),
-        ReleaseOutcome::BelowFromTheStart => "below it from the start".into(),
-        ReleaseOutcome::NoGasFraction => "needs a scale and a depth".into(),
-    };
     let fit = release.r_squared.map(|share| {
         line("Fit, R²", Some(format!("{share:.3}")), "Below about 0.9, the decay is noisy or not exponential.")
     });
@@ -64,15 +58,28 @@ pub fn release_lines(release: &Release) -> Vec<Line> {
         ),
         interval(release.half_life_interval_s),
         line("Level", Some(release.level.to_string()), "The amount of gas to which the time is taken."),
-        line(
-            "Optical time",
-            Some(time),
-            "From time zero until the gas in view is below the level. It is not an ASTM D3427 or ISO 9120 result.",
-        ),
+        optical_time(release),
     ]
     .into_iter()
     .chain(fit)
     .collect()
+}
+
+/// Returns the air release in brief: the optical time with its level, and the halving time with its interval.
+pub fn release_headline(release: &Release) -> Vec<Line> {
+    let to_level = Line { name: format!("Optical time to {}", release.level), ..optical_time(release) };
+    [to_level].into_iter().chain(release_lines(release).into_iter().take(2)).collect()
+}
+
+fn optical_time(release: &Release) -> Line {
+    let time = match release.outcome {
+        ReleaseOutcome::Reached => duration(release.time_to_level_s.unwrap_or_default()),
+        ReleaseOutcome::NeverReached => format!("never reached in {}", duration(release.observed_s)),
+        ReleaseOutcome::BelowFromTheStart => "below it from the start".into(),
+        ReleaseOutcome::NoGasFraction => "needs a scale and a depth".into(),
+    };
+    let help = "From time zero until the gas in view is below the level. It is not an ASTM D3427 or ISO 9120 result.";
+    line("Optical time", Some(time), help)
 }
 
 pub fn track_lines(result: &SampleResult, tracking: &Tracking) -> Vec<Line> {

@@ -40,7 +40,9 @@ pub use bins::{Bin, Bins, linear_edges};
 pub use chart::{Chart, Ink, SET_RGB, Series, Style};
 pub use clip_charts::{TimeAxis, over_time, speeds};
 pub use clip_tables::{frame_table, track_table};
-pub use clip_wording::{playback_rate, release_lines, speed_unit, timing, track_lines, unconfirmed_timing};
+pub use clip_wording::{
+    playback_rate, release_headline, release_lines, speed_unit, timing, track_lines, unconfirmed_timing,
+};
 pub use comparison::{COMPARISON_REMARK, Compared, Contrast};
 pub use front_page::{FrontPage, SampleLine};
 pub use local_paths::LocalFolders;

@@ -118,3 +118,12 @@ fn a_folder_opens_as_one_clip_in_which_a_broken_still_says_why() {
     gui.click("Next frame").wait_for("This frame could not be read").sees("No result");
     at(gui.click("Next frame"), 2).sees("4 bubbles");
 }
+
+#[test]
+fn an_analysed_clip_shows_its_optical_time_with_the_level() {
+    let lab = Lab::new();
+    let mut gui = opened(&lab);
+    gui.click("Over time").click("Analyse").wait_for("Optical time to 10% of the start").sees("Halving time");
+    gui.click("Setup").enter("Micrometres a pixel", "5").enter("Depth of the cell", "1 mm");
+    gui.wait_for("Optical time to 0.2 vol-%");
+}

@@ -33,10 +33,13 @@ fn two_oils_go_from_a_tree_to_a_signed_report_and_the_next_day_takes_the_locked_
     tree(&lab, "monday", 1);
     tree(&lab, "tuesday", 2);
     let mut gui = Gui::open(&lab, &["monday"]);
-    gui.wait_for("new/rep1/1.png: 12 bubbles")
-        .click("Setup")
-        .enter("Micrometres a pixel", "5")
-        .enter("Depth of the cell", "1 mm");
+    gui.wait_for("new/rep1/1.png: 12 bubbles");
+    for (link, field, value) in
+        [("needs the scale", "Micrometres a pixel", "5"), ("needs the cell's depth", "Depth of the cell", "1 mm")]
+    {
+        assert!(gui.wait_for(link).click(link).0.get_by_label(field).is_focused(), "{field}");
+        gui.enter(field, value);
+    }
     gui.click("Release").click("Add a limit");
     assert!(gui.0.get_by_label("Value of limit 1").is_focused());
     gui.enter("Value of limit 1", "100 um").wait_for("new: Pass").wait_for("Fail");
@@ -55,7 +58,7 @@ fn two_oils_go_from_a_tree_to_a_signed_report_and_the_next_day_takes_the_locked_
     sign_and_export(&mut gui);
     for day in ["monday", "tuesday"] {
         let text = pdf_text(&lab, &format!("{day}/results/{day}.pdf"));
-        for wanted in ["new Pass", "used Fail", "Air in oil, version 1 (locked", "Signed: Analyst"] {
+        for wanted in ["Oil Verdict new Pass used Fail", "Air in oil, version 1 (locked", "Signed: Analyst"] {
             assert!(text.contains(wanted) && !text.contains("Deviation"), "no {wanted} in {text}");
         }
         assert!(lab.run(&format!("verify {day}/{day}.bubblestudy")).quiet().out.contains("Measured by: Analyst"));
@@ -194,4 +197,17 @@ fn the_window_compares_oils_without_their_broken_replicates() {
     lab.write("day/new/rep1/2.png", "no picture");
     let mut gui = Gui::open(&lab, &["day"]);
     gui.wait_for("new/rep1: Incomplete").click("Compare").wait_for("Left out: 1 sample of an incomplete replicate");
+}
+
+#[test]
+fn a_damaged_photo_that_is_copied_again_is_read_from_its_oil_s_card() {
+    let lab = Lab::new();
+    tree(&lab, "day", 1);
+    let (file, whole) = ("day/new/rep1/2.png", lab.bytes("day/new/rep1/2.png"));
+    lab.write(file, &whole[..200]);
+    let mut gui = Gui::open(&lab, &["day"]);
+    gui.wait_for("new/rep1: Incomplete").click("Release").wait_for("Read the files of new again");
+    lab.write(file, whole);
+    gui.click("Read the files of new again").wait_for("new/rep1/2.png: 12 bubbles").wait_for("Replicates and method");
+    assert!(!gui.shows("Incomplete") && !gui.shows("Read the files"));
 }

@@ -27,7 +27,7 @@ pub(super) fn show(cx: &PanelContext, ui: &mut Ui, camera: &OpenCamera, calibrat
     widgets::section_title(ui, "Scale and depth");
     scale(cx, ui, camera, size);
     target(cx, ui, camera, calibration);
-    depth_setting(cx, ui);
+    depth_setting(cx, ui, false);
     ui.separator();
     blank(cx, ui, camera, size);
 }

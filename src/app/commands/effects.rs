@@ -123,7 +123,10 @@ impl PanelContext<'_> {
                 self.send(Order::Analyse(workspace.study().with_samples(workspace.unfinished().cloned())))
             }
             Command::StopWatching => self.send(SessionAction::StopWatching),
-            Command::EditScale => self.show_settings(SettingsTab::Setup, None),
+            Command::EditScale => {
+                self.show_settings(SettingsTab::Setup, None);
+                self.send(ViewAction::FocusScaleField);
+            }
             Command::EditDetails => self.show_settings(SettingsTab::Details, None),
             Command::EditClip => self.show_settings(SettingsTab::Video, None),
             Command::EditLimits => self.send(ViewAction::ShowRelease(ReleaseTab::Verdicts)),

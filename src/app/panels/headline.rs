@@ -99,7 +99,9 @@ pub fn gas_fraction(ui: &mut Ui, wording: &Wording) -> bool {
 
 fn remarks(cx: &PanelContext, ui: &mut Ui, shown: &Figures) {
     let (palette, warnings) = (theme::palette(ui), shown.warnings());
-    if let Some((title, _)) = warnings.first() {
+    if shown.analysis().sample.is_ruler {
+        ui.horizontal(|ui| ui.weak("This photo is in no result."));
+    } else if let Some((title, _)) = warnings.first() {
         let place = if warnings.len() > 1 { format!("1 of {}: ", warnings.len()) } else { String::new() };
         let mut text = LayoutJob::default();
         for part in [theme::icon(Icon::TriangleAlert), RichText::new(format!(" {place}{}", widgets::visual(title)))] {

@@ -22,8 +22,8 @@ const INDENT: f32 = 8.0;
 
 #[derive(Default)]
 pub struct SampleList {
-    /// The sample that was last scrolled into sight.
-    followed: Option<SampleId>,
+    /// The sample that was last scrolled into sight, and whether that was beside the release, whose list is another panel.
+    followed: Option<(SampleId, bool)>,
     offset: f32,
     /// The oils and replicates that are folded, each by its names from the top.
     folded: HashSet<Vec<String>>,
@@ -52,7 +52,7 @@ impl SampleList {
             tops.push(tops[tops.len() - 1] + height + ROW_GAP);
         }
         let mut area = ScrollArea::vertical().auto_shrink(false);
-        let id = cx.workspace.current().map(|sample| sample.id);
+        let id = cx.workspace.current().map(|sample| (sample.id, cx.view.shows_release));
         if std::mem::replace(&mut self.followed, id) != id
             && let Some(place) = rows.iter().position(|row| row.names.is_empty() && row.indices == [current])
         {

@@ -1,6 +1,6 @@
 //! Each oil's verdict, with its figures and its replicates.
 
-use eframe::egui::{Button, Grid, RichText, ScrollArea, Ui};
+use eframe::egui::{Button, Grid, RichText, ScrollArea, Ui, vec2};
 
 use super::{ReleaseTab, caution, explanation, facts};
 use crate::app::commands::Command;
@@ -40,8 +40,9 @@ pub(super) fn show(cx: &PanelContext, ui: &mut Ui) {
                 ui.set_width(ui.available_width());
                 let mut page = OilPage::new(assessment, oil);
                 let failures = oil.samples.iter().filter_map(|sample| cx.workspace.failure(sample));
-                page.remarks.extend(failures.take(MAX_FAILURES).map(|problem| format!("{problem} {way_out}")));
-                oil_card(ui, page);
+                let failures: Vec<_> = failures.take(MAX_FAILURES).collect();
+                page.remarks.extend(failures.iter().map(|problem| format!("{problem} {way_out}")));
+                oil_card(cx, ui, page, !failures.is_empty());
             });
         });
     }
@@ -61,7 +62,7 @@ pub(super) fn show(cx: &PanelContext, ui: &mut Ui) {
     cx.offer(ui, next, Button::new(next.spec().name));
 }
 
-fn oil_card(ui: &mut Ui, page: OilPage) {
+fn oil_card(cx: &PanelContext, ui: &mut Ui, page: OilPage, has_failures: bool) {
     let palette = theme::palette(ui);
     let verdict = match page.verdict {
         Some(verdict) => RichText::new(&page.verdict_text).size(16.0).color(palette.of_verdict(verdict)),
@@ -87,6 +88,10 @@ fn oil_card(ui: &mut Ui, page: OilPage) {
     }
     for remark in &page.remarks {
         caution(ui, remark);
+    }
+    if has_failures {
+        cx.offer(ui, Command::TryAgain, Button::new("Read the file again").min_size(vec2(0.0, 24.0)))
+            .accessible_name(format!("Read the files of {} again", page.name));
     }
     ui.collapsing(format!("Replicates and method of {}", widgets::visual(&page.name)), |ui| {
         facts(ui, page.facts);

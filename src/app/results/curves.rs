@@ -51,17 +51,17 @@ pub(super) fn over_time(cx: &PanelContext, ui: &mut Ui) {
         return invite_to_analyse(cx, ui, "Analyse the clip to see the count, the size and the gas over time.");
     };
     let (result, axis) = (&clip_summary.result, TimeAxis::new(&clip_summary.result));
-    let (lines, hint) = match result.release.as_ref().map(report::release_lines) {
+    let (lines, hint) = match result.release.as_ref().map(report::release_headline) {
         _ if !result.first_frame.sample.is_complete() => {
             (Vec::new(), "Air release follows once the range is analysed.")
         }
-        Some(lines) => (lines.into_iter().take(3).collect(), ""),
+        Some(lines) => (lines, ""),
         None if result.is_timed() => (Vec::new(), "Air release needs three frames after time zero."),
         None => (Vec::new(), "For air release, state the rate or the interval under Video."),
     };
     // A row of figures that does not fit would widen the room.
     let width = ui.available_width();
-    figures_row(ui, "Per frame", &lines, hint);
+    figures_row(ui, if lines.is_empty() { "Per frame" } else { "Air release" }, &lines, hint);
     let room = vec2(width, ui.available_height());
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;

@@ -46,6 +46,8 @@ pub enum SettingsTab {
 #[derive(Default)]
 pub struct Settings {
     pub tab: SettingsTab,
+    /// Whether a missing pixel size or depth takes the caret when it is next shown.
+    pub wants_focus: bool,
     histograms: Histograms,
     /// The lens name that is being typed, for a scale that is about to be kept.
     lens_name: String,
@@ -87,8 +89,10 @@ impl Settings {
                     cx.workspace.display_unit(),
                 ),
                 SettingsTab::Setup => {
-                    self.scale_settings(cx, ui, &sample);
-                    statistics_settings(cx, ui);
+                    let (recipe, wants_focus) = (cx.workspace.recipe(), std::mem::take(&mut self.wants_focus));
+                    let has_scale = sample.scale(recipe).is_some();
+                    self.scale_settings(cx, ui, &sample, wants_focus && !has_scale);
+                    statistics_settings(cx, ui, wants_focus && has_scale && recipe.depth.is_none());
                     rig_settings(cx, ui, &sample);
                     region_settings(cx, ui, &sample);
                     picture_settings(cx, ui, &sample);

@@ -15,7 +15,7 @@ use crate::model::{Origin, Scale};
 use crate::store::{Sample, SampleEdit};
 
 impl Settings {
-    pub(super) fn scale_settings(&mut self, cx: &PanelContext, ui: &mut Ui, sample: &Sample) {
+    pub(super) fn scale_settings(&mut self, cx: &PanelContext, ui: &mut Ui, sample: &Sample, takes_focus: bool) {
         let recipe = cx.workspace.recipe();
         let scale = sample.scale(recipe);
         let um_per_px = scale.as_ref().map(|scale| scale.um_per_px);
@@ -34,8 +34,11 @@ impl Settings {
             |ui| {
                 ui.weak("µm");
                 let shown = um_per_px.map(|value| plain_number(value.0, 0)).unwrap_or_default();
-                Field { name: "Micrometres a pixel", shown, hint: "unknown", width: 80.0 }
-                    .show(ui, optional(number_in(Scale::RANGE)))
+                let field = Field { name: "Micrometres a pixel", shown, hint: "unknown", width: 80.0 };
+                if takes_focus {
+                    field.focus(ui);
+                }
+                field.show(ui, optional(number_in(Scale::RANGE)))
             },
         );
         if let Some(typed) = typed {

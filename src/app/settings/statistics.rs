@@ -7,10 +7,10 @@ use crate::app::widgets::{self, FIELD_WIDTH, Field, optional};
 use crate::model::{Length, Unit};
 use crate::store::RecipeEdit;
 
-pub(super) fn statistics_settings(cx: &PanelContext, ui: &mut Ui) {
+pub(super) fn statistics_settings(cx: &PanelContext, ui: &mut Ui, focuses_depth: bool) {
     let (recipe, unit) = (cx.workspace.recipe(), cx.workspace.display_unit().unit);
     widgets::section_title(ui, "Gas fraction and classes");
-    depth_setting(cx, ui);
+    depth_setting(cx, ui, focuses_depth);
     // A unit is written once, after the last of its run.
     let runs = recipe.size_classes.chunk_by(|a, b| a.unit == b.unit);
     let runs = runs
@@ -32,7 +32,7 @@ pub(super) fn statistics_settings(cx: &PanelContext, ui: &mut Ui) {
     super::gap(ui);
 }
 
-pub fn depth_setting(cx: &PanelContext, ui: &mut Ui) {
+pub fn depth_setting(cx: &PanelContext, ui: &mut Ui, takes_focus: bool) {
     let read_depth = |text: &str| {
         Length::parse(text, Unit::Mm).and_then(|depth| depth.in_um().map(|_| depth).ok_or("Give it in mm or µm".into()))
     };
@@ -42,8 +42,11 @@ pub fn depth_setting(cx: &PanelContext, ui: &mut Ui) {
         "Cell depth",
         "The optical path length, from wall to wall. The gas fraction needs it.",
         |ui| {
-            Field { name: "Depth of the cell", shown, hint: "such as 2 mm", width: FIELD_WIDTH }
-                .show(ui, optional(read_depth))
+            let field = Field { name: "Depth of the cell", shown, hint: "such as 2 mm", width: FIELD_WIDTH };
+            if takes_focus {
+                field.focus(ui);
+            }
+            field.show(ui, optional(read_depth))
         },
     );
 
