@@ -37,7 +37,14 @@ fn two_oils_go_from_a_tree_to_a_signed_report_and_the_next_day_takes_the_locked_
     for (link, field, value) in
         [("needs the scale", "Micrometres a pixel", "5"), ("needs the cell's depth", "Depth of the cell", "1 mm")]
     {
-        assert!(gui.wait_for(link).click(link).0.get_by_label(field).is_focused(), "{field}");
+        // A tap on a touchpad presses and releases within one frame.
+        let pos = gui.wait_for(link).rect(link).center();
+        gui.hover(pos);
+        for pressed in [true, false] {
+            let tap = Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+            gui.0.input_mut().events.push(tap);
+        }
+        assert!(gui.settle().0.get_by_label(field).is_focused(), "{field}");
         gui.enter(field, value);
     }
     gui.click("Release").click("Add a limit");

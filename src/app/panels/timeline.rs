@@ -51,7 +51,7 @@ impl TimelineStrip {
         }
         ui.weak(format!("/ {}", grouped(last)));
         let field = Field { name: "Frame", shown: frame.to_string(), hint: "", width: 44.0 };
-        if std::mem::take(&mut self.wants_focus) {
+        if widgets::take_focus_request(ui, &mut self.wants_focus) {
             cx.send(SessionAction::PauseAt(frame));
             field.focus(ui);
         }

@@ -89,7 +89,8 @@ impl Settings {
                     cx.workspace.display_unit(),
                 ),
                 SettingsTab::Setup => {
-                    let (recipe, wants_focus) = (cx.workspace.recipe(), std::mem::take(&mut self.wants_focus));
+                    let recipe = cx.workspace.recipe();
+                    let wants_focus = widgets::take_focus_request(ui, &mut self.wants_focus);
                     let has_scale = sample.scale(recipe).is_some();
                     self.scale_settings(cx, ui, &sample, wants_focus && !has_scale);
                     statistics_settings(cx, ui, wants_focus && has_scale && recipe.depth.is_none());

@@ -48,6 +48,11 @@ impl Field<'_> {
     }
 }
 
+/// Takes a wish for the focus. It waits out a frame with a press, since the quick click that asked would take the focus away again.
+pub fn take_focus_request(ui: &Ui, wants_focus: &mut bool) -> bool {
+    !ui.input(|input| input.pointer.any_pressed()) && std::mem::take(wants_focus)
+}
+
 /// Returns whether the value that was entered in a field since the last call was accepted.
 /// A field that is left shows its old value again, so the window must say why.
 pub fn take_entry(ctx: &Context) -> Option<Result<(), Problem>> {

@@ -14,7 +14,9 @@ use lucide_icons::Icon;
 use super::theme;
 
 pub use bidi::{Lines, text_box, visual};
-pub use field::{Field, number_in, optional, plain_number, real_length, take_entry, whole_number_in};
+pub use field::{
+    Field, number_in, optional, plain_number, real_length, take_entry, take_focus_request, whole_number_in,
+};
 pub use range_slider::{Axis, BINS, Bars, RangeSlider};
 
 /// The width of the controls in a column of settings.
