@@ -36,16 +36,21 @@ def etched(dice: Dice, chance: float) -> Tensor:
 
 def fogged(dice: Dice, chance: float) -> Tensor:
     """Condensation is a carpet of flat drops on the outside, with small ones in the gaps between the large."""
-    largest, share = dice.uniform(2, 7), dice.uniform(0.25, 1)
-    rim, middle = whole(dice.chance(0.7) * dice.uniform(0.2, 0.85)), whole(dice.spread(0.15, 1.1))
-    place, width = whole(dice.uniform(0.7, 0.95)), whole(dice.uniform(0.15, 0.35))
+    largest, share = dice.uniform(2, 7), dice.spread(0.12, 1)
+    rim, middle = whole(dice.chance(0.8) * dice.uniform(0.2, 0.9)), whole(dice.spread(0.1, 1.1))
+    place, width = whole(dice.uniform(0.5, 0.95)), whole(dice.uniform(0.15, 0.38))
+    # Out of focus, the light that a drop's rim loses lands around it.
+    halo = whole(dice.chance(0.6) * dice.uniform(0.1, 0.5))
     light = torch.ones(dice.scenes, CANVAS, CANVAS, device=dice.device)
     for factor, filled in ((0.4, 1), (0.62, dice.uniform(0.6, 1)), (1, share), (1.4, share * dice.spread(0.02, 0.3))):
         reach = _reach_in_drops(dice, (factor * largest).clamp(min=1.2), filled)
+        # Small drops blur away sooner, so the large ones can stand out like bubbles.
+        strength = whole(min(factor, 1) ** dice.uniform(0, 1.5))
         drop = (1 + middle * (1 - (reach / place) ** 2).clamp(min=0)) * (
-            1 - rim * (-(((reach - place) / width) ** 2)).exp()
+            1 - strength * rim * (-(((reach - place) / width) ** 2)).exp()
         )
-        light = torch.lerp(light, drop, torch.sigmoid(10 * (1.1 - reach)))
+        drop = drop + strength * halo * (-(((reach - 1.1) / 0.2) ** 2)).exp()
+        light = torch.lerp(light, drop, torch.sigmoid(10 * (1.1 + 0.4 * halo - reach)))
     return blur(light, dice.uniform(0.3, 1.1)).clamp(min=0.05) ** whole(dice.chance(chance))
 
 

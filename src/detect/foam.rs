@@ -23,6 +23,9 @@ const CLEAR: f32 = 0.85;
 const WALLS: [f32; 2] = [0.75, 1.25];
 /// A cell presses on at least so many others, whose walls cut its ellipse.
 const MIN_NEIGHBOURS: usize = 3;
+/// A cell takes all the room between its walls if that is under this multiple of its ellipse's area.
+/// The network's error is about as large, and round bubbles leave more: 1.10 in their densest packing.
+const MAX_ROOM: f32 = 1.06;
 const CORNERS: usize = 60;
 const BISECTIONS: usize = 9;
 
@@ -78,7 +81,8 @@ fn pressed(own: &Ellipse, others: &[Ellipse]) -> Option<Shape> {
         return None;
     }
     let area = |growth: f32| reaches.iter().map(|reach| reach.min(growth).powi(2)).sum::<f32>() / CORNERS as f32;
-    let mut growth = 1.0;
+    // An ellipse that is too large is cut back by the walls. One that is as much too small must grow to them, or cells would read low.
+    let mut growth = if area(WALLS[1]) < MAX_ROOM { WALLS[1] } else { 1.0 };
     while growth < WALLS[1] && area(growth) < 1.0 {
         growth += 0.005;
     }
@@ -123,5 +127,16 @@ mod tests {
         assert!((left - 80.0).abs() < 0.1 && (top - 76.9).abs() < 0.5, "{left}, {top}");
         assert!((hexagon.radius() - 21.0).abs() < 0.1);
         assert!(pressed(&circle(0.0, 0.0), &others[..1]).is_none());
+    }
+
+    #[test]
+    fn a_dry_cell_fills_its_walls_though_its_ellipse_is_small_and_a_wet_one_keeps_its_area() {
+        for (radius, wanted) in [(21.5, 21.0), (20.5, 21.0), (20.1, 20.1)] {
+            let circle =
+                |distance: f32, turn: f32| Ellipse::circle(distance * turn.cos(), distance * turn.sin(), radius);
+            let others: Vec<_> = (0..6).map(|side| circle(40.0, side as f32 * TAU / 6.0)).collect();
+            let found = pressed(&circle(0.0, 0.0), &others).unwrap().radius();
+            assert!((found - wanted).abs() < 0.1, "{radius} gives {found}");
+        }
     }
 }

@@ -50,7 +50,7 @@ pub use target::fit_target;
 
 /// Names the detector: the start of the built-in model's SHA-256, and the version of all that follows the network.
 /// `tests/identity.rs` fails when the model or a result changes and this does not.
-pub const DETECTOR_ID: &str = "fc178309e5e0-r11";
+pub const DETECTOR_ID: &str = "e38606537dfd-r12";
 
 /// Whether two detectors have the same network, and so give the same scores.
 pub fn has_same_network(id: &str, other: &str) -> bool {

@@ -97,7 +97,10 @@ fn a_changed_number_is_caught_on_both_engines() {
         assert_verified(&lab, "day/edited-r.json --engine opencl", "differs", "");
     }
     lab.write("day/edited-s.bubblestudy", lab.bytes(FILES[0]));
-    lab.edit_candidates("day/edited-s.bubblestudy", |candidates| candidates[7][0] += 1000.0);
+    lab.edit_candidates("day/edited-s.bubblestudy", |candidates| {
+        // This one lies outside the excluded corner, so it is in the result.
+        candidates.iter_mut().find(|[x, ..]| *x > 100.0).unwrap()[0] += 1000.0;
+    });
     assert_verified(&lab, "day/edited-s.bubblestudy --engine cpu", "differs", "other candidates in frame 0");
     assert_verified(&lab, "day/edited-s.bubblestudy --engine opencl", "differs", "bubbles lie within");
 }
