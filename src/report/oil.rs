@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::pool::{Unpooled, pool};
 use super::replicate::{Replicate, by_name, replicate_name};
 use crate::measure::{self, Estimate, Lack, LimitResult, MoreNeeded, SampleVerdict, ScaleQuality, Scatter, Summary};
-use crate::model::{Criterion, Details, Recipe, SampleId, Statistic, Unit, counted};
+use crate::model::{Criterion, Recipe, SampleId, Statistic, Unit, counted};
 use crate::pipeline::SampleResult;
 use crate::store::Sample;
 
@@ -71,7 +71,7 @@ impl Oil {
             let name = if is_pooled(members[0]) { "1".into() } else { replicate_name(members[0]) };
             let mut figures = ReplicateFigures {
                 name,
-                photos: members.iter().filter(|sample| !is_empty_folder(sample)).count(),
+                photos: members.iter().filter(|sample| !sample.is_empty_folder()).count(),
                 bubbles: None,
                 values: Vec::new(),
             };
@@ -167,18 +167,12 @@ impl Oil {
     }
 }
 
-/// Whether the sample is a replicate's or an oil's own folder, which stands for the photos that it lacks.
-fn is_empty_folder(sample: &Sample) -> bool {
-    let Details { group, replicate, .. } = &sample.details;
-    sample.info.is_none() && [replicate, group].iter().any(|name| !name.is_empty() && sample.path.ends_with(name))
-}
-
 /// Pools a replicate, or says in a clause why it is incomplete.
 fn add_up<'a>(samples: &[&Arc<Sample>], recipe: &Recipe, results: &Results<'a>) -> Result<Replicate<'a>, String> {
     let mut members = Vec::new();
     for sample in samples {
         let name = sample.name();
-        if is_empty_folder(sample) {
+        if sample.is_empty_folder() {
             return Err("its folder holds no pictures".into());
         }
         let result = *results.get(&sample.id).ok_or_else(|| format!("{name} has no result"))?;

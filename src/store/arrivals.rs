@@ -10,7 +10,15 @@ use crate::source::{self, Listed};
 
 impl Study {
     /// Adds a sample for each listed file that is not one already. The method applies to it.
+    /// A file in no oil joins the replicate that its folder holds, as a retaken photo should.
     pub fn add_samples(&mut self, listed: &[Listed]) {
+        let (mut listed, replicates) = (listed.to_vec(), self.replicates_by_folder());
+        for one in listed.iter_mut().filter(|one| one.oil.is_empty()) {
+            if let Some(Some(details)) = absolute(&one.path).parent().and_then(|folder| replicates.get(folder)) {
+                one.oil.clone_from(&details.group);
+                one.replicate.clone_from(&details.replicate);
+            }
+        }
         // A replicate's folder stood for its missing photos.
         let filled: HashSet<_> =
             listed.iter().filter(|one| !one.oil.is_empty()).filter_map(|one| one.path.parent()).collect();
@@ -18,7 +26,7 @@ impl Study {
         let (mut known, today) =
             (HashSet::<_>::from_iter(self.samples.iter().map(|sample| absolute(&sample.path))), Date::today());
         for Listed { path, number, oil, replicate } in
-            listed.iter().filter(|one| known.insert(absolute(&one.path))).cloned()
+            listed.into_iter().filter(|one| known.insert(absolute(&one.path)))
         {
             let details = Details { group: oil, replicate, ..Details::default() };
             let mut sample = Sample { number, details, measured_on: Some(today), ..Sample::new(path) };
@@ -27,6 +35,24 @@ impl Study {
             }
             self.samples.push(Arc::new(sample));
         }
+    }
+
+    /// Returns the details of a photo in each folder, or none if that folder's photos are not all of one replicate.
+    fn replicates_by_folder(&self) -> HashMap<PathBuf, Option<&Details>> {
+        let mut folders = HashMap::new();
+        // A video may be a replicate by itself.
+        for sample in self.measured_samples().into_iter().filter(|sample| !sample.is_clip()) {
+            let mut folder = absolute(&sample.path);
+            if !sample.is_empty_folder() {
+                folder.pop();
+            }
+            let own = &sample.details;
+            let first = folders.entry(folder).or_insert(Some(own));
+            first.take_if(|first| {
+                own.replicate.is_empty() || first.replicate != own.replicate || first.group != own.group
+            });
+        }
+        folders
     }
 
     /// Returns the settings for a camera's next run: the method's, or else those of the latest run of this size.

@@ -76,6 +76,12 @@ impl Sample {
         self.info.as_ref().is_some_and(|info| info.is_clip())
     }
 
+    /// Whether the sample is a replicate's or an oil's own folder, which stands for the photos that it lacks.
+    pub fn is_empty_folder(&self) -> bool {
+        let Details { group, replicate, .. } = &self.details;
+        self.info.is_none() && [replicate, group].iter().any(|name| !name.is_empty() && self.path.ends_with(name))
+    }
+
     /// Returns the sample with a range of this one frame.
     pub fn only_frame(&self, frame: usize) -> Self {
         Self { clip: ClipSettings { first: frame, last: Some(frame), ..ClipSettings::default() }, ..self.clone() }

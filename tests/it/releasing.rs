@@ -7,7 +7,7 @@ use crate::exports::pdf_text;
 use crate::gui::Gui;
 use crate::lab::Lab;
 use crate::methods::lab_with_method;
-use crate::oils::tree;
+use crate::oils::{photo, tree};
 use crate::targets::{Camera, dots};
 
 fn sign_and_export(gui: &mut Gui) {
@@ -217,4 +217,23 @@ fn a_damaged_photo_that_is_copied_again_is_read_from_its_oil_s_card() {
     lab.write(file, whole);
     gui.click("Read the files of new again").wait_for("new/rep1/2.png: 12 bubbles").wait_for("Replicates and method");
     assert!(!gui.shows("Incomplete") && !gui.shows("Read the files"));
+}
+
+#[test]
+fn a_retaken_photo_joins_the_replicate_of_its_folder_and_any_other_joins_none() {
+    let lab = Lab::new();
+    tree(&lab, "day", 1);
+    std::fs::remove_dir_all(lab.path("day/used")).unwrap();
+    for number in 1..=2 {
+        std::fs::remove_file(lab.path(&format!("day/new/rep3/{number}.png"))).unwrap();
+    }
+    let mut gui = Gui::open(&lab, &["day"]);
+    gui.wait_for("new/rep3: Incomplete");
+    photo(&lab, "day/new/rep3/first.png", 16.0, 6);
+    photo(&lab, "day/new/rep2/retake.png", 16.0, 7);
+    photo(&lab, "day/new/stray.png", 16.0, 8);
+    gui.drop_file(lab.path("day/new/rep2/retake.png")).wait_for("new/rep2: 3 samples");
+    gui.drop_file(lab.path("day/new/stray.png")).wait_for("stray.png: 12 bubbles").sees("new: 6 samples");
+    gui.drop_file(lab.path("day/new/rep3/first.png")).wait_for("new/rep3/first.png: 12 bubbles");
+    gui.sees("new/rep3: 1 sample").sees("new: 6 samples");
 }

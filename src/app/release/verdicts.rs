@@ -31,7 +31,9 @@ pub(super) fn show(cx: &PanelContext, ui: &mut Ui) {
         cx.plain_button(ui, Command::AnalyseAll);
     }
     let way_out = match cx.workspace.recipe().photos {
-        Some(photos) => format!("Or replace it with a new photo: a replicate needs {photos}."),
+        Some(photos) => format!(
+            "Or remove it from the list, and open a new photo from the same folder: a replicate needs {photos}."
+        ),
         None => "To judge without it, right-click it in the list and remove it.".into(),
     };
     for oil in assessment.oils.iter().take(MAX_OILS) {
