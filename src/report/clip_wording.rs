@@ -36,11 +36,6 @@ pub fn release_lines(release: &Release) -> Vec<Line> {
     let fit = release.r_squared.map(|share| {
         line("Fit, R²", Some(format!("{share:.3}")), "Below about 0.9, the decay is noisy or not exponential.")
     });
-    let halving = match release.halving_time_s {
-        Some(time) => duration(time),
-        None if release.has_gas() => format!("not within {}", duration(release.observed_s)),
-        None => "none: no gas".into(),
-    };
     let interval = |ends: Option<[f64; 2]>| {
         line(
             "95% interval",
@@ -49,7 +44,7 @@ pub fn release_lines(release: &Release) -> Vec<Line> {
         )
     };
     [
-        line("Halving time", Some(halving), "From time zero until the gas was half of that at the start, as measured."),
+        halving_time(release),
         interval(release.halving_time_interval_s),
         line(
             "Half-life",
@@ -68,7 +63,20 @@ pub fn release_lines(release: &Release) -> Vec<Line> {
 /// Returns the air release in brief: the optical time with its level, and the halving time with its interval.
 pub fn release_headline(release: &Release) -> Vec<Line> {
     let to_level = Line { name: format!("Optical time to {}", release.level), ..optical_time(release) };
-    [to_level].into_iter().chain(release_lines(release).into_iter().take(2)).collect()
+    let mut halving = halving_time(release);
+    if let Some(ends) = release.halving_time_interval_s {
+        halving.value += &format!(" (95%: {})", ends.map(duration).join(" to "));
+    }
+    vec![to_level, halving]
+}
+
+fn halving_time(release: &Release) -> Line {
+    let time = match release.halving_time_s {
+        Some(time) => duration(time),
+        None if release.has_gas() => format!("not within {}", duration(release.observed_s)),
+        None => "none: no gas".into(),
+    };
+    line("Halving time", Some(time), "From time zero until the gas was half of that at the start, as measured.")
 }
 
 fn optical_time(release: &Release) -> Line {

@@ -109,7 +109,9 @@ pub fn scale_text(result: &SampleResult) -> String {
 
 fn describe_scale(scale: Option<&Scale>) -> String {
     scale.map_or("None: sizes are in pixels".into(), |scale| {
-        format!("{} µm a pixel ({})", scale.um_per_px.0 as f32, scale.origin)
+        // Parsing drops the trailing zeros.
+        let rounded: f64 = significant(scale.um_per_px.0, 5).parse().unwrap_or(scale.um_per_px.0);
+        format!("{rounded} µm a pixel ({})", scale.origin)
     })
 }
 
