@@ -235,5 +235,5 @@ fn a_retaken_photo_joins_the_replicate_of_its_folder_and_any_other_joins_none() 
     gui.drop_file(lab.path("day/new/rep2/retake.png")).wait_for("new/rep2: 3 samples");
     gui.drop_file(lab.path("day/new/stray.png")).wait_for("stray.png: 12 bubbles").sees("new: 6 samples");
     gui.drop_file(lab.path("day/new/rep3/first.png")).wait_for("new/rep3/first.png: 12 bubbles");
-    gui.sees("new/rep3: 1 sample").sees("new: 6 samples");
+    gui.wait_for("new/rep3: 1 sample").sees("new: 6 samples");
 }
