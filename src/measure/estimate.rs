@@ -24,6 +24,11 @@ impl Estimate {
         Self { interval: Some([(self.value - below).max(0.0), self.value + above]), ..self }
     }
 
+    /// Ends the interval at the largest value that is possible. It still holds the estimate.
+    pub fn capped(self, maximum: f64) -> Self {
+        Self { interval: self.interval.map(|[low, high]| [low, high.min(maximum.max(self.value))]), ..self }
+    }
+
     pub fn times(self, factor: f64) -> Self {
         Self { value: factor * self.value, interval: self.interval.map(|ends| ends.map(|end| factor * end)) }
     }

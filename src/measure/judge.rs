@@ -256,7 +256,8 @@ impl Evidence<'_> {
             Statistic::HalvingTime => Some(self.release.and_then(Release::halving_time).ok_or(Lack::Decay)?),
             Statistic::TimeToLevel => Some(Estimate::bare(self.time_to_level()?)),
         };
-        Ok(estimate.ok_or(Lack::Bubbles)?.widened(summary.scale_quality.uncertainty_of(limit.statistic)).times(factor))
+        let estimate = estimate.ok_or(Lack::Bubbles)?.widened(summary.scale_quality.uncertainty_of(limit.statistic));
+        Ok(estimate.times(factor).capped(limit.statistic.maximum()))
     }
 
     fn half_life(self, bound: f64) -> Result<Estimate, Lack> {

@@ -40,7 +40,7 @@ pub fn judge_replicates(limit: Criterion, replicates: &[LimitResult], scale_qual
     match values.and_then(|values| Scatter::new(values.into_iter())) {
         Some(scatter) => {
             let mean = mean_of_replicates(scatter, scale_quality.uncertainty_of(limit.statistic), || first.measured);
-            LimitResult::new(limit, Ok(mean))
+            LimitResult::new(limit, Ok(mean.capped(limit.statistic.maximum())))
         }
         // A recording that outlasted the limit has a verdict and no time, so there is no mean.
         None if replicates.iter().all(|one| one.verdict == first.verdict) => {

@@ -110,8 +110,7 @@ impl Summary {
             (Some(Um(depth)), None) => Ok(depth * area),
         };
         let gas_fraction = volume.ok().map(|volume| sums.volume / volume);
-        // However large an unseen bubble is, the cell holds no more gas than its own volume.
-        let gas_interval = |fraction: f64| Some(sampling.total_interval(fraction, 3)?.map(|end| end.min(1.0)));
+        let gas_interval = |fraction: f64| sampling.total_interval(fraction, 3);
         let others = other_scores(recipe.thresholds.min_score).into_iter().zip(tally.at_other_scores);
         let mut summary = Self {
             scale_quality: tally.scale_quality,
@@ -135,11 +134,12 @@ impl Summary {
             depth_lack,
             ..Self::from_sizes(per, (sizes, sampling), tally.frames, &tally.scales, recipe)
         };
-        let widened = |value: Option<f64>, interval| {
-            Estimate { value: value?, interval }.widened(tally.scale_quality.uncertainty).interval
+        let widened = |value: Option<f64>, interval, maximum| {
+            Estimate { value: value?, interval }.widened(tally.scale_quality.uncertainty).capped(maximum).interval
         };
-        summary.d32_interval = widened(summary.d32, summary.d32_interval);
-        summary.gas_fraction_interval = widened(summary.gas_fraction, summary.gas_fraction_interval);
+        summary.d32_interval = widened(summary.d32, summary.d32_interval, f64::INFINITY);
+        // However large an unseen bubble is, the cell holds no more gas than its own volume.
+        summary.gas_fraction_interval = widened(summary.gas_fraction, summary.gas_fraction_interval, 1.0);
         summary.warned(recipe, tally.near_floor, tally.max_edge_weight)
     }
 

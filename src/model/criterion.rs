@@ -80,6 +80,11 @@ impl Statistic {
         matches!(self.typical_bound(), Bound::Seconds(_))
     }
 
+    /// Returns the largest value that it can have, in its own unit.
+    pub fn maximum(self) -> f64 {
+        if matches!(self.typical_bound(), Bound::Percent(_)) { 100.0 } else { f64::INFINITY }
+    }
+
     /// Returns the power of the scale to which the statistic is proportional.
     pub fn scale_power(self) -> i32 {
         match self.typical_bound() {

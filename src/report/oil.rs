@@ -197,7 +197,7 @@ fn figure(statistic: Statistic, replicates: &[Replicate], quality: ScaleQuality)
     let lone = || MAIN_STATISTICS.contains(&statistic).then(|| replicates[0].estimate(statistic))?;
     Some(Figure {
         statistic,
-        mean: measure::mean_of_replicates(scatter, quality.uncertainty_of(statistic), lone),
+        mean: measure::mean_of_replicates(scatter, quality.uncertainty_of(statistic), lone).capped(statistic.maximum()),
         sd: scatter.sd,
     })
 }

@@ -256,3 +256,16 @@ fn a_deviation_that_turns_the_verdict_is_shown_with_the_method_s_own() {
         "{run:?}"
     );
 }
+
+#[test]
+fn no_interval_of_a_share_passes_100_percent() {
+    let lab = Lab::new();
+    photo(&lab, "day/oil/rep1/1.png", 12.0, 1);
+    photo(&lab, "day/oil/rep2/1.png", 28.0, 2);
+    let json =
+        lab.run("detect day --um-per-px 5 --depth 0.15mm --limit gas_fraction<=50% --oils-csv o.csv --json -").json();
+    let oils = Table::parse(&lab.read("o.csv"));
+    let row = oils.column("statistic").iter().position(|&own| own == "gas_fraction").unwrap();
+    assert_eq!(oils.column("high")[row].parse(), Ok(100.0));
+    assert!(json["oils"][0]["limits"].to_string().contains(",100.0]"), "{}", json["oils"]);
+}
